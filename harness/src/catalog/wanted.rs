@@ -1,0 +1,74 @@
+//! What resources ask of the host, in terms that the checks can use for any agent.
+
+use std::sync::Arc;
+
+use crate::error::Location;
+use crate::rpm::{Comparison, Evr};
+
+#[derive(Debug, Clone)]
+pub struct Wanted {
+    pub reference: String,
+    pub location: Option<Location>,
+    pub noop: bool,
+    pub state: WantedState,
+}
+
+#[derive(Debug, Clone)]
+pub enum WantedState {
+    /// `name` may end in an arch, or be a capability.
+    Package {
+        name: String,
+        wish: PackageWish,
+    },
+    File {
+        path: String,
+        wish: FileWish,
+    },
+    /// `name` is the unit's, without `.service`.
+    Service {
+        name: String,
+        running: Option<bool>,
+        enabled: Option<bool>,
+    },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum PackageWish {
+    Installed,
+    Latest,
+    Absent,
+    /// As it was written: the epoch and the release may be missing.
+    Pinned(String),
+    Range(Vec<(Comparison, Evr)>),
+}
+
+impl PackageWish {
+    /// Whether having this version installed is in line with the wish. `Latest` takes any.
+    pub fn admits(&self, evr: &Evr) -> bool {
+        match self {
+            Self::Installed | Self::Latest => true,
+            Self::Absent => false,
+            Self::Pinned(text) => Evr::parse(text).compare(evr).is_eq(),
+            Self::Range(bounds) => bounds.iter().all(|(comparison, bound)| comparison.admits(evr.compare(bound))),
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum FileWish {
+    Absent,
+    /// Anything at the path will do.
+    Present,
+    /// Only its mode or owner is managed, if it exists.
+    Attributes,
+    /// `content` is `None` where any will do.
+    File {
+        content: Option<Arc<str>>,
+    },
+    Folder {
+        purge: bool,
+    },
+    Link {
+        target: String,
+    },
+}

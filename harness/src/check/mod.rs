@@ -1,0 +1,1 @@
+//! The checks and expectations. They read only the timeline and the scenario.

@@ -1,0 +1,101 @@
+//! The two ways in which pkgdrill itself can fail, as opposed to a scenario that doesn't pass.
+
+use std::fmt;
+use std::sync::Arc;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Input(#[from] InputError),
+    #[error(transparent)]
+    Environment(#[from] EnvironmentError),
+}
+
+/// A place in one of the user's files. Lines and columns count from 1; 0 means unknown.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Location {
+    pub file: Arc<str>,
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Location {
+    pub fn whole_file(file: impl Into<Arc<str>>) -> Self {
+        Self { file: file.into(), line: 0, column: 0 }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.line, self.column) {
+            (0, _) => write!(f, "{}", self.file),
+            (line, 0) => write!(f, "{}:{line}", self.file),
+            (line, column) => write!(f, "{}:{line}:{column}", self.file),
+        }
+    }
+}
+
+/// The user's files or arguments are wrong.
+#[derive(Debug, Clone, thiserror::Error)]
+pub struct InputError {
+    pub message: String,
+    pub location: Option<Location>,
+    pub help: Option<String>,
+}
+
+impl InputError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), location: None, help: None }
+    }
+
+    pub fn at(mut self, location: Location) -> Self {
+        self.location = Some(location);
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    /// Adds "did you mean" for the candidate nearest to `typed`, if any is near.
+    pub fn suggest<S: AsRef<str>>(self, typed: &str, candidates: impl IntoIterator<Item = S>) -> Self {
+        let nearest = candidates
+            .into_iter()
+            .map(|candidate| (strsim::normalized_damerau_levenshtein(typed, candidate.as_ref()), candidate))
+            .filter(|(similarity, _)| *similarity >= 0.5)
+            .min_by(|a, b| b.0.total_cmp(&a.0));
+        match nearest {
+            Some((_, candidate)) => self.help(format!("did you mean `{}`?", candidate.as_ref())),
+            None => self,
+        }
+    }
+}
+
+impl fmt::Display for InputError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = &self.location {
+            write!(f, "{location}: ")?;
+        }
+        write!(f, "{}", self.message)?;
+        self.help.iter().try_for_each(|help| write!(f, " ({help})"))
+    }
+}
+
+/// The machine let us down: no engine, an image that can't be built, a missing observation.
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("{0}")]
+pub struct EnvironmentError(pub String);
+
+impl EnvironmentError {
+    pub fn new(message: impl Into<String>) -> Self {
+        Self(message.into())
+    }
+
+    /// For `map_err`: says what was being done when `cause` struck.
+    pub fn during<E: fmt::Display>(doing: impl fmt::Display) -> impl FnOnce(E) -> Self {
+        move |cause| Self(format!("{doing}: {cause}"))
+    }
+}

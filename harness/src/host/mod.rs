@@ -1,0 +1,61 @@
+//! The two faces of a machine: [`Host`] for a built-in agent, [`Rig`] for the runner.
+
+mod command;
+pub mod setup;
+
+use std::collections::BTreeMap;
+
+pub use command::{Command, Ending, Line, Output, Role};
+
+use crate::error::EnvironmentError;
+use crate::report::{AgentReport, Entry, Observation};
+use crate::rpm::Repo;
+use crate::scenario::{ApplyOptions, Fault};
+
+pub type HostResult<T> = Result<T, EnvironmentError>;
+
+/// The host's own answer to a change of a file: done, or refused with the system's message.
+pub type FileOutcome = Result<(), String>;
+
+/// Files, and a command in, exit code and output out.
+pub trait Host {
+    fn run(&mut self, command: &Command) -> HostResult<Output>;
+
+    /// What is at `path`. A link at its end is not followed.
+    fn entry(&mut self, path: &str) -> HostResult<Option<Entry>>;
+
+    /// The sorted names in a folder; none if it is no folder.
+    fn list(&mut self, folder: &str) -> HostResult<Vec<String>>;
+
+    /// Makes `path` be `entry`. Its folder, owner and group must exist; a folder keeps its content.
+    fn write(&mut self, path: &str, entry: &Entry) -> HostResult<FileOutcome>;
+
+    /// Removes `path` and all below it.
+    fn remove(&mut self, path: &str) -> HostResult<FileOutcome>;
+
+    /// Names the resource behind the events that follow.
+    fn attribute_to(&mut self, resource: Option<&str>) -> HostResult<()>;
+}
+
+/// A host set up for one scenario, with its agent.
+pub trait Rig {
+    /// The image and its tools' versions.
+    fn tools(&self) -> BTreeMap<String, String>;
+
+    fn apply(&mut self, options: &ApplyOptions) -> HostResult<AgentReport>;
+
+    /// Somebody other than the agent runs a shell command.
+    fn run_shell(&mut self, command: &str) -> HostResult<Output>;
+
+    /// Adds packages to the repo of that name. A manager's cached metadata stays as it is.
+    fn publish(&mut self, addition: &Repo) -> HostResult<()>;
+
+    /// Replaces the fault in force; the default one clears it.
+    fn set_fault(&mut self, fault: &Fault) -> HostResult<()>;
+
+    /// Clears `/run` and starts the enabled units. The events are `reboot`, then a `start` for each, by name.
+    fn reboot(&mut self) -> HostResult<()>;
+
+    /// The first call, before any step, has no events.
+    fn observe(&mut self) -> HostResult<Observation>;
+}

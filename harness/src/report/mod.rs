@@ -1,0 +1,84 @@
+//! What a run leaves behind, the same from every target: plain data.
+//!
+//! What the agent said ([`AgentReport`]) is kept apart from what the host saw ([`Observation`]).
+
+mod agent;
+mod event;
+mod finding;
+mod state;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use agent::{AgentReport, Change, CutShort, ResourceReport};
+pub use event::{Action, CommandRecord, Event, Scriptlet};
+pub use finding::Finding;
+pub use state::{Entry, EntryKind, HostState, Loaded, Observation, UnitState};
+
+use crate::rpm::Nevra;
+use crate::scenario::ApplyOptions;
+
+#[derive(Debug, Clone, Default)]
+pub struct Report {
+    pub scenario: String,
+    pub target: String,
+    /// The image and its tools' versions; empty for the simulator.
+    pub tools: BTreeMap<String, String>,
+    pub timeline: Timeline,
+    pub findings: Vec<Finding>,
+    /// Expectations that did not hold, and findings that nobody expected.
+    pub unmet: Vec<String>,
+    pub assumed: Vec<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Timeline {
+    pub initial: Moment,
+    /// One for each apply of a `settle`, and for each other step but `expect`.
+    pub steps: Vec<StepReport>,
+    /// The applies of each `settle`, as indexes into `steps`.
+    pub settles: Vec<Range<usize>>,
+}
+
+/// The host between two steps. Two equal moments have the same future.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Moment {
+    pub host: Arc<HostState>,
+    /// What each running service read when it last started.
+    pub loaded: BTreeMap<String, Arc<Loaded>>,
+    pub booted: Option<Nevra>,
+    /// Kernels and `needs-reboot` packages that arrived since the last boot.
+    pub awaiting_reboot: Vec<Nevra>,
+}
+
+#[derive(Debug, Clone)]
+pub struct StepReport {
+    pub kind: StepKind,
+    pub events: Vec<Event>,
+    pub commands: Vec<CommandRecord>,
+    /// The host as the step left it, if a reboot that the step asked for came next.
+    pub before_reboot: Option<Arc<HostState>>,
+    pub after: Moment,
+}
+
+#[derive(Debug, Clone)]
+pub enum StepKind {
+    Apply { options: ApplyOptions, agent: AgentReport },
+    Run { command: String, exit_code: i32, output: String },
+    Publish,
+    Reboot,
+    Fault,
+}
+
+impl StepKind {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Apply { .. } => "apply",
+            Self::Run { .. } => "run",
+            Self::Publish => "publish",
+            Self::Reboot => "reboot",
+            Self::Fault => "fault",
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! The host's state between steps.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::{CommandRecord, Event};
+use crate::rpm::Nevra;
+
+/// All that the host saw since it was last asked, and its state now.
+#[derive(Debug, Clone, Default)]
+pub struct Observation {
+    pub events: Vec<Event>,
+    pub commands: Vec<CommandRecord>,
+    pub state: HostState,
+    /// Something asked for a reboot, which is the runner's to carry out.
+    pub reboot_requested: bool,
+    /// What the host took for granted, such as the success of an undeclared command.
+    pub assumed: Vec<String>,
+}
+
+/// Never clocks or counters, so that a state can repeat.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct HostState {
+    /// Without an image's own base packages.
+    pub packages: BTreeSet<Nevra>,
+    /// What the scenario, its packages and its steps put there; not the bare host's files or any tool's own state.
+    pub files: BTreeMap<String, Entry>,
+    /// By name, without `.service`.
+    pub units: BTreeMap<String, UnitState>,
+    /// Each declared command's place in its `exits`.
+    pub command_places: BTreeMap<String, usize>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Entry {
+    pub kind: EntryKind,
+    pub mode: u32,
+    pub owner: Arc<str>,
+    pub group: Arc<str>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum EntryKind {
+    /// The content may be sensitive: it is for comparing, and nothing prints it.
+    File(Arc<str>),
+    Folder,
+    Link(Arc<str>),
+}
+
+impl Entry {
+    /// Owned by root, with the mode that a umask of 022 gives.
+    pub fn new(kind: EntryKind) -> Self {
+        let mode = match kind {
+            EntryKind::File(_) => 0o644,
+            EntryKind::Folder => 0o755,
+            EntryKind::Link(_) => 0o777,
+        };
+        let root: Arc<str> = "root".into();
+        Self { kind, mode, owner: root.clone(), group: root }
+    }
+
+    pub fn content(&self) -> Option<&Arc<str>> {
+        match &self.kind {
+            EntryKind::File(content) => Some(content),
+            EntryKind::Folder | EntryKind::Link(_) => None,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct UnitState {
+    pub running: bool,
+    pub enabled: bool,
+}
+
+/// What a service holds in memory.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Loaded {
+    pub packages: BTreeSet<Nevra>,
+    /// `None` for a config file that was missing.
+    pub config: BTreeMap<String, Option<Arc<str>>>,
+}

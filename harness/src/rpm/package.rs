@@ -1,0 +1,76 @@
+//! A package's metadata and payload, and repos of packages.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::{Capability, Comparison, Dependency, Nevra};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Package {
+    pub nevra: Nevra,
+    pub requires: Vec<Dependency>,
+    /// Beside its own name and its files, which every package provides.
+    pub provides: Vec<Capability>,
+    pub conflicts: Vec<Dependency>,
+    pub obsoletes: Vec<Capability>,
+    pub recommends: Vec<Dependency>,
+    pub supplements: Vec<Dependency>,
+    pub vendor: Option<String>,
+    pub installonly: bool,
+    pub needs_reboot: bool,
+    pub files: BTreeMap<String, PackagedFile>,
+    /// The units that it ships, without `.service`.
+    pub services: Vec<String>,
+    pub scripts: BTreeMap<ScriptPhase, String>,
+}
+
+impl Package {
+    pub fn satisfies(&self, wanted: &Capability) -> bool {
+        let by_name = || {
+            let itself =
+                Capability { name: self.nevra.name.clone(), range: Some((Comparison::Equal, self.nevra.evr.clone())) };
+            itself.overlaps(wanted)
+        };
+        (wanted.name == self.nevra.name && by_name())
+            || self.provides.iter().any(|provided| provided.overlaps(wanted))
+            || self.files.contains_key(&wanted.name)
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct PackagedFile {
+    pub content: Arc<str>,
+    pub config: Option<ConfigKind>,
+}
+
+/// `%config` or `%config(noreplace)`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum ConfigKind {
+    Plain,
+    NoReplace,
+}
+
+/// Scriptlets, in the order in which an upgrade runs them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum ScriptPhase {
+    PreTrans,
+    Pre,
+    Post,
+    PreUn,
+    PostUn,
+    PostTrans,
+}
+
+/// The packages that lie at `file:///repos/NAME`.
+#[derive(Debug, Clone, Default)]
+pub struct Repo {
+    pub name: String,
+    /// Shared, so that a large repo is read once, and a solver can tell that it has seen it before.
+    pub packages: Arc<Vec<Arc<Package>>>,
+}
+
+impl Repo {
+    pub fn url(&self) -> String {
+        format!("file:///repos/{}", self.name)
+    }
+}

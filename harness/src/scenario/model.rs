@@ -1,0 +1,113 @@
+//! One variant of a scenario, with every name resolved and every catalog read.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Expectations, FindingPattern};
+use crate::catalog::Catalog;
+use crate::rpm::{Nevra, Package, Repo};
+
+#[derive(Debug, Clone, Default)]
+pub struct Scenario {
+    /// `flapping/latest-versus-pin#fixed`.
+    pub name: String,
+    pub about: Option<String>,
+    pub source: Option<String>,
+    pub tags: Vec<String>,
+    pub repos: Vec<Repo>,
+    pub host: HostSpec,
+    pub commands: BTreeMap<String, DeclaredCommand>,
+    pub steps: Vec<Step>,
+    pub expect: Expectations,
+    pub ignore: Vec<FindingPattern>,
+    /// The targets on which it can run; empty for all.
+    pub only: Vec<String>,
+}
+
+/// The machine before the first step.
+#[derive(Debug, Clone, Default)]
+pub struct HostSpec {
+    pub manager: Manager,
+    /// The manager's own settings, as text.
+    pub config: BTreeMap<String, String>,
+    pub installed: Vec<Arc<Package>>,
+    /// A repo without an entry has the default settings.
+    pub repos: BTreeMap<String, RepoSettings>,
+    pub locks: Vec<String>,
+    pub files: BTreeMap<String, Arc<str>>,
+    /// A unit named here exists even if no package ships it.
+    pub services: BTreeMap<String, ServiceSpec>,
+    pub booted: Option<Nevra>,
+    /// For `pkgdrill check`: packages, users, folders and units that nobody mentioned are taken to exist.
+    pub assume_unknown: bool,
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Manager {
+    #[default]
+    Dnf,
+    Dnf5,
+    Zypper,
+}
+
+#[derive(Debug, Clone)]
+pub struct RepoSettings {
+    pub configured: bool,
+    pub enabled: bool,
+    pub priority: Option<u32>,
+}
+
+impl Default for RepoSettings {
+    fn default() -> Self {
+        Self { configured: true, enabled: true, priority: None }
+    }
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct ServiceSpec {
+    pub running: bool,
+    pub enabled: bool,
+    /// A shell command that must succeed for the unit to start.
+    pub starts_if: Option<String>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct DeclaredCommand {
+    pub takes: Duration,
+    /// By call; the last one repeats, and none means 0.
+    pub exits: Vec<i32>,
+    pub writes: BTreeMap<String, Arc<str>>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Step {
+    Apply(ApplyOptions),
+    Settle(ApplyOptions),
+    Run(String),
+    /// Packages to add to each repo.
+    Publish(Vec<Repo>),
+    Reboot,
+    /// Holds during the next step that acts on the host.
+    Fault(Fault),
+    Expect(Box<Expectations>),
+}
+
+#[derive(Debug, Clone)]
+pub struct ApplyOptions {
+    /// The catalog in force at this step.
+    pub catalog: Arc<Catalog>,
+    pub noop: bool,
+    pub tags: Vec<String>,
+    pub deadline: Option<Duration>,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct Fault {
+    /// Another process holds the package manager's lock.
+    pub lock_held: bool,
+    pub repo_down: bool,
+    pub disk_full: bool,
+    /// The agent and its commands are killed right after this event.
+    pub kill: Option<String>,
+}
