@@ -1,10 +1,12 @@
 //! The two faces of a machine: [`Host`] for a built-in agent, [`Rig`] for the runner.
 
+mod boot;
 mod command;
 pub mod setup;
 
 use std::collections::BTreeMap;
 
+pub use boot::Boot;
 pub use command::{Command, Ending, Line, Output, Role};
 
 use crate::error::EnvironmentError;
