@@ -1,4 +1,4 @@
-//! Capabilities and the dependencies made of them: `lib >= 2.0`, `(tls if certs)`.
+//! Capabilities: `lib`, `lib >= 2.0`.
 
 use std::cmp::Ordering;
 use std::fmt;
@@ -43,15 +43,31 @@ pub struct Capability {
 }
 
 impl Capability {
+    /// Any version of `name`.
+    pub fn named(name: impl Into<String>) -> Self {
+        Self { name: name.into(), range: None }
+    }
+
     /// Whether some version lies in both ranges, which is how rpm matches a provide with a requirement.
     pub fn overlaps(&self, other: &Self) -> bool {
-        if self.name != other.name {
-            return false;
-        }
-        let (Some((mine, my_evr)), Some((theirs, their_evr))) = (&self.range, &other.range) else {
+        self.name == other.name && self.range.as_ref().is_none_or(|(comparison, evr)| other.meets(*comparison, evr))
+    }
+
+    /// Whether this range, whatever its name, overlaps the given one.
+    pub(super) fn meets(&self, theirs: Comparison, their_evr: &Evr) -> bool {
+        let Some((mine, my_evr)) = &self.range else {
             return true;
         };
+        // `= 1.0` stands for every release of 1.0, so it meets `> 1.0-1`.
+        let spans_releases = |comparison: Comparison, evr: &Evr, other: &Evr| {
+            evr.release.is_empty() && !other.release.is_empty() && comparison.admits(Ordering::Equal)
+        };
         match my_evr.compare(their_evr) {
+            Ordering::Equal
+                if spans_releases(*mine, my_evr, their_evr) || spans_releases(theirs, their_evr, my_evr) =>
+            {
+                true
+            }
             Ordering::Equal => [Ordering::Less, Ordering::Equal, Ordering::Greater]
                 .into_iter()
                 .any(|side| mine.admits(side) && theirs.admits(side)),
@@ -66,7 +82,7 @@ impl FromStr for Capability {
     fn from_str(text: &str) -> Result<Self, String> {
         let malformed = || format!("`{text}` is not of the form NAME or NAME >= VERSION");
         match text.split_whitespace().collect::<Vec<_>>()[..] {
-            [name] => Ok(Self { name: name.into(), range: None }),
+            [name] => Ok(Self::named(name)),
             [name, symbol, evr] => {
                 let comparison = Comparison::from_symbol(symbol).ok_or_else(malformed)?;
                 Ok(Self { name: name.into(), range: Some((comparison, Evr::parse(evr))) })
@@ -83,31 +99,33 @@ impl fmt::Display for Capability {
     }
 }
 
-/// What a package requires, conflicts with, recommends or supplements.
-#[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Dependency {
-    Simple(Capability),
-}
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
 
-impl Dependency {
-    /// The capabilities that could satisfy this, leaving out the conditions of `if` and `unless`.
-    pub fn wanted(&self) -> Vec<&Capability> {
-        let Self::Simple(capability) = self;
-        vec![capability]
+    use super::*;
+
+    #[rstest]
+    #[case("lib", "lib >= 2.0", true)]
+    #[case("lib = 2.0-1", "lib = 2.0", true)]
+    #[case("lib = 2.0-1", "lib > 2.0", false)]
+    #[case("lib = 2.0", "lib > 2.0-1", true)]
+    #[case("lib = 2.0-1", "lib = 2.0-2", false)]
+    #[case("lib = 1:1.0-1", "lib >= 2.0", true)]
+    #[case("lib = 1:1.0-1", "lib = 1.0", false)]
+    #[case("lib < 2", "lib > 1", true)]
+    #[case("lib < 2", "lib >= 2", false)]
+    #[case("lib = 1", "other = 1", false)]
+    fn ranges_overlap_both_ways(#[case] left: Capability, #[case] right: Capability, #[case] expected: bool) {
+        assert_eq!((left.overlaps(&right), right.overlaps(&left)), (expected, expected));
     }
-}
 
-impl FromStr for Dependency {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        text.parse().map(Self::Simple)
-    }
-}
-
-impl fmt::Display for Dependency {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self::Simple(capability) = self;
-        capability.fmt(f)
+    #[rstest]
+    #[case("")]
+    #[case("lib >=")]
+    #[case("lib ~ 2")]
+    #[case("lib = 1 2")]
+    fn malformed_text_is_refused(#[case] text: &str) {
+        assert!(text.parse::<Capability>().is_err());
     }
 }

@@ -1,9 +1,15 @@
 //! What RPM knows: versions, capabilities, packages and repos.
 
 mod capability;
+mod dependency;
+pub mod inventory;
 mod package;
+pub mod repodata;
+mod set;
 mod version;
 
-pub use capability::{Capability, Comparison, Dependency};
+pub use capability::{Capability, Comparison};
+pub use dependency::Dependency;
 pub use package::{ConfigKind, Package, PackagedFile, Repo, ScriptPhase};
+pub use set::{PackageSet, is_built_in};
 pub use version::{Evr, Nevra};

@@ -25,13 +25,13 @@ pub struct Package {
 }
 
 impl Package {
+    /// Whether its own name and version match, which is all that an `Obsoletes` looks at.
+    pub fn is_named_by(&self, wanted: &Capability) -> bool {
+        wanted.name == self.nevra.name && wanted.meets(Comparison::Equal, &self.nevra.evr)
+    }
+
     pub fn satisfies(&self, wanted: &Capability) -> bool {
-        let by_name = || {
-            let itself =
-                Capability { name: self.nevra.name.clone(), range: Some((Comparison::Equal, self.nevra.evr.clone())) };
-            itself.overlaps(wanted)
-        };
-        (wanted.name == self.nevra.name && by_name())
+        self.is_named_by(wanted)
             || self.provides.iter().any(|provided| provided.overlaps(wanted))
             || self.files.contains_key(&wanted.name)
     }

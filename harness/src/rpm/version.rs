@@ -145,3 +145,52 @@ impl fmt::Display for Nevra {
         write!(f, "{}-{}.{}", self.name, self.evr, self.arch)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("1.9-1", "1.10-1")]
+    #[case("1.0~rc1-1", "1.0-1")]
+    #[case("1.0-1", "1.0^git1-1")]
+    #[case("1.0^git1-1", "1.0.1-1")]
+    #[case("1.a-1", "1.1-1")]
+    #[case("9-9", "1:1-1")]
+    #[case("1.0-2.el9", "1.0-10.el9")]
+    fn versions_sort_as_in_rpm(#[case] older: &str, #[case] newer: &str) {
+        let (older, newer) = (Evr::parse(older), Evr::parse(newer));
+        assert_eq!((older.cmp(&newer), newer.compare(&older)), (Ordering::Less, Ordering::Greater));
+    }
+
+    #[rstest]
+    #[case("app-1.0-1", "app", "1.0-1", "noarch")]
+    #[case("python3-a-b-2:1.0-1.el9.x86_64", "python3-a-b", "2:1.0-1.el9", "x86_64")]
+    #[case("libstdc++-0:11-1.el9", "libstdc++", "11-1.el9", "noarch")]
+    fn full_names_split(#[case] nevra: Nevra, #[case] name: &str, #[case] evr: &str, #[case] arch: &str) {
+        assert_eq!((&*nevra.name, &*nevra.evr.to_string(), &*nevra.arch), (name, evr, arch));
+    }
+
+    #[rstest]
+    #[case("app")]
+    #[case("app-1.0")]
+    #[case("-1-1")]
+    #[case("app-x:1-1")]
+    #[case("a b-1-1")]
+    fn malformed_names_are_refused(#[case] text: &str) {
+        assert!(text.parse::<Nevra>().is_err());
+    }
+
+    #[rstest]
+    #[case("app", true)]
+    #[case("app.x86_64", true)]
+    #[case("app-1.0-1", true)]
+    #[case("app-1.0-1.i686", false)]
+    #[case("app-1.0-2", false)]
+    #[case("ap", false)]
+    fn a_build_answers_to_its_names(#[case] text: &str, #[case] expected: bool) {
+        assert_eq!("app-1.0-1.x86_64".parse::<Nevra>().unwrap().answers_to(text), expected);
+    }
+}

@@ -1,0 +1,227 @@
+//! Reads the primary metadata of a real repo.
+
+use std::cell::Cell;
+use std::io::{self, BufReader, Read};
+use std::mem;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rpmrepo_metadata::visitor::{RequirementData, parse_primary};
+use rpmrepo_metadata::{FileType, PrimaryVisitor, RequirementType, utils};
+
+use super::{Capability, Comparison, Dependency, Evr, Nevra, Package, PackagedFile};
+use crate::error::{InputError, Location};
+
+/// Of decompressed XML. Fedora's 70,000 packages take about 200 MB.
+const SIZE_LIMIT: u64 = 1 << 30;
+/// Of XML that holds no complete package, which the parser would keep in memory.
+const PACKAGE_LIMIT: u64 = 64 << 20;
+const INDEX_LIMIT: u64 = 4 << 20;
+
+/// The provides by which dnf and zypper know a package that is installed beside its other builds.
+const INSTALLONLY: [&str; 6] = [
+    "kernel",
+    "kernel-PAE",
+    "installonlypkg(kernel)",
+    "installonlypkg(kernel-module)",
+    "installonlypkg(vm)",
+    "multiversion(kernel)",
+];
+
+/// The binary packages of the repo in `folder`, which holds `repodata/` or is that folder itself.
+pub fn read(folder: &Path) -> Result<Vec<Arc<Package>>, InputError> {
+    let root = folder.parent().filter(|_| folder.join("repomd.xml").is_file()).unwrap_or(folder);
+    let primary = primary_path(root)?;
+    let source = utils::reader_from_file(&primary).map_err(|cause| unreadable(&primary, cause))?;
+    let since_package = Cell::new(0);
+    let limited = Limited { source, total: 0, since_package: &since_package };
+    let mut reader = utils::create_xml_reader(BufReader::with_capacity(1 << 16, limited));
+    let mut collector = Collector {
+        packages: Vec::new(),
+        current: Package::default(),
+        seen: 0,
+        problem: None,
+        since_package: &since_package,
+    };
+    let declared = parse_primary(&mut reader, &mut collector).map_err(|cause| unreadable(&primary, cause))?;
+    match collector.problem {
+        Some(problem) => Err(unreadable(&primary, problem)),
+        None if collector.seen < declared => {
+            Err(unreadable(&primary, format!("it ends after {} of its {declared} packages", collector.seen)))
+        }
+        None => Ok(collector.packages),
+    }
+}
+
+fn unreadable(path: &Path, cause: impl std::fmt::Display) -> InputError {
+    InputError::new(format!("can't read the repo's metadata: {cause}")).at(Location::whole_file(path.to_string_lossy()))
+}
+
+/// `link` with every symlink resolved, if that is a file under `root`.
+fn inside(root: &Path, link: &str) -> Result<PathBuf, InputError> {
+    let named = root.join(link);
+    let resolve = |path: &Path| path.canonicalize().map_err(|cause| unreadable(&named, cause));
+    let (root, path) = (resolve(&root.join("."))?, resolve(&named)?);
+    if path.starts_with(root) && path.is_file() {
+        Ok(path)
+    } else {
+        Err(unreadable(&named, "it is not a file inside the repo's folder"))
+    }
+}
+
+fn primary_path(root: &Path) -> Result<PathBuf, InputError> {
+    #[derive(serde::Deserialize)]
+    struct Index {
+        #[serde(default)]
+        data: Vec<Record>,
+    }
+    #[derive(serde::Deserialize)]
+    struct Record {
+        #[serde(rename = "@type")]
+        kind: String,
+        location: Link,
+    }
+    #[derive(serde::Deserialize)]
+    struct Link {
+        #[serde(rename = "@href")]
+        href: String,
+    }
+
+    let path = inside(root, "repodata/repomd.xml")?;
+    let file = std::fs::File::open(&path).map_err(|cause| unreadable(&path, cause))?;
+    let index: Index =
+        quick_xml::de::from_reader(BufReader::new(file.take(INDEX_LIMIT))).map_err(|cause| unreadable(&path, cause))?;
+    let primary = index.data.iter().find(|record| record.kind == "primary");
+    inside(root, &primary.ok_or_else(|| unreadable(&path, "it lists no primary metadata"))?.location.href)
+}
+
+struct Limited<'a, R> {
+    source: R,
+    total: u64,
+    since_package: &'a Cell<u64>,
+}
+
+impl<R: Read> Read for Limited<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.source.read(buffer)?;
+        self.total += count as u64;
+        self.since_package.update(|bytes| bytes + count as u64);
+        let too_large = |what, limit: u64| Err(io::Error::other(format!("{what} unpacks to over {} MiB", limit >> 20)));
+        if self.total > SIZE_LIMIT {
+            return too_large("it", SIZE_LIMIT);
+        }
+        if self.since_package.get() > PACKAGE_LIMIT {
+            return too_large("one package", PACKAGE_LIMIT);
+        }
+        Ok(count)
+    }
+}
+
+struct Collector<'a> {
+    packages: Vec<Arc<Package>>,
+    current: Package,
+    seen: usize,
+    problem: Option<String>,
+    since_package: &'a Cell<u64>,
+}
+
+fn evr(epoch: &str, version: &str, release: &str) -> Evr {
+    Evr { epoch: epoch.parse().unwrap_or(0), version: version.into(), release: release.into() }
+}
+
+fn capability(entry: &RequirementData<'_>) -> Capability {
+    let range = entry.flags.zip(entry.version).map(|(flags, version)| {
+        let comparison = match flags {
+            RequirementType::LT => Comparison::Less,
+            RequirementType::LE => Comparison::AtMost,
+            RequirementType::EQ => Comparison::Equal,
+            RequirementType::GE => Comparison::AtLeast,
+            RequirementType::GT => Comparison::Greater,
+        };
+        (comparison, evr(entry.epoch.unwrap_or(""), version, entry.release.unwrap_or("")))
+    });
+    Capability { name: entry.name.into(), range }
+}
+
+impl Collector<'_> {
+    fn add(&mut self, entry: &RequirementData<'_>, list: fn(&mut Package) -> &mut Vec<Dependency>) {
+        let parsed =
+            if entry.name.starts_with('(') { entry.name.parse() } else { Ok(Dependency::Simple(capability(entry))) };
+        match parsed {
+            Ok(dependency) => list(&mut self.current).push(dependency),
+            Err(cause) => _ = self.problem.get_or_insert(format!("{}: {cause}", self.current.nevra.name)),
+        }
+    }
+}
+
+impl PrimaryVisitor for Collector<'_> {
+    fn begin_package(&mut self, name: &str, arch: &str, _checksum_type: &str, _id: &str) {
+        self.current.nevra =
+            Nevra { name: name.into(), arch: arch.into(), evr: mem::take(&mut self.current.nevra.evr) };
+    }
+
+    fn set_evr(&mut self, epoch: &str, version: &str, release: &str) {
+        self.current.nevra.evr = evr(epoch, version, release);
+    }
+
+    fn set_rpm_vendor(&mut self, vendor: &str) {
+        self.current.vendor = (!vendor.is_empty()).then(|| vendor.into());
+    }
+
+    fn add_provide(&mut self, entry: RequirementData<'_>) {
+        let (package, provided) = (&mut self.current, capability(&entry));
+        package.installonly |= INSTALLONLY.contains(&entry.name);
+        package.needs_reboot |= entry.name == "installhint(reboot-needed)";
+        let is_own_version =
+            |(comparison, evr): &(_, Evr)| *comparison == Comparison::Equal && *evr == package.nevra.evr;
+        if provided.name != package.nevra.name || !provided.range.as_ref().is_some_and(is_own_version) {
+            package.provides.push(provided);
+        }
+    }
+
+    fn add_require(&mut self, entry: RequirementData<'_>) {
+        if !entry.name.starts_with("rpmlib(") {
+            self.add(&entry, |package| &mut package.requires);
+        }
+    }
+
+    fn add_conflict(&mut self, entry: RequirementData<'_>) {
+        self.add(&entry, |package| &mut package.conflicts);
+    }
+
+    fn add_obsolete(&mut self, entry: RequirementData<'_>) {
+        self.current.obsoletes.push(capability(&entry));
+    }
+
+    fn add_recommend(&mut self, entry: RequirementData<'_>) {
+        self.add(&entry, |package| &mut package.recommends);
+    }
+
+    fn add_supplement(&mut self, entry: RequirementData<'_>) {
+        self.add(&entry, |package| &mut package.supplements);
+    }
+
+    /// Folders and ghosts meet a requirement, but put no file on the host.
+    fn add_file(&mut self, kind: FileType, path: &str) {
+        match kind {
+            FileType::File => _ = self.current.files.insert(path.into(), PackagedFile::default()),
+            FileType::Dir | FileType::Ghost => self.current.provides.push(Capability::named(path)),
+        }
+    }
+
+    fn end_package(&mut self) {
+        self.seen += 1;
+        self.since_package.set(0);
+        let mut package = mem::take(&mut self.current);
+        if !matches!(&*package.nevra.arch, "src" | "nosrc") {
+            for list in
+                [&mut package.requires, &mut package.conflicts, &mut package.recommends, &mut package.supplements]
+            {
+                list.shrink_to_fit();
+            }
+            package.provides.shrink_to_fit();
+            package.obsoletes.shrink_to_fit();
+            self.packages.push(Arc::new(package));
+        }
+    }
+}
