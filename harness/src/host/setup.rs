@@ -2,28 +2,88 @@
 
 use std::fmt::Write;
 
-use crate::scenario::{Manager, Scenario};
+use crate::rpm::{Evr, Nevra};
+use crate::scenario::{HostSpec, Manager, Scenario};
 
 /// Paths and contents. `host.files` go on top of these.
 pub fn manager_files(scenario: &Scenario) -> Vec<(String, String)> {
     let host = &scenario.host;
-    let (config_path, repo_folder) = match host.manager {
-        Manager::Dnf | Manager::Dnf5 => ("/etc/dnf/dnf.conf", "/etc/yum.repos.d"),
-        Manager::Zypper => ("/etc/zypp/zypp.conf", "/etc/zypp/repos.d"),
-    };
+    let zypper = host.manager == Manager::Zypper;
+    let (config_path, repo_folder) =
+        if zypper { ("/etc/zypp/zypp.conf", "/etc/zypp/repos.d") } else { ("/etc/dnf/dnf.conf", "/etc/yum.repos.d") };
     let mut config = String::from("[main]\n");
+    // Upstream has this default in the file that it ships, not in its code.
+    if zypper && !host.config.contains_key("multiversion") {
+        config.push_str("multiversion=provides:multiversion(kernel)\n");
+    }
     for (key, value) in &host.config {
         let _ = writeln!(config, "{key}={value}");
     }
-    let mut files = vec![(config_path.to_owned(), config)];
+    let mut files = vec![(config_path.to_owned(), config), lock_file(host)];
     for repo in &scenario.repos {
         let settings = host.repos.get(&repo.name).cloned().unwrap_or_default();
         if settings.configured {
             let (name, url, enabled) = (&repo.name, repo.url(), u8::from(settings.enabled));
-            let priority = settings.priority.map(|priority| format!("priority={priority}\n")).unwrap_or_default();
-            let text = format!("[{name}]\nname={name}\nbaseurl={url}\nenabled={enabled}\ngpgcheck=0\n{priority}");
+            let mut text = format!("[{name}]\nname={name}\nbaseurl={url}\nenabled={enabled}\ngpgcheck=0\n");
+            text.extend(settings.priority.map(|priority| format!("priority={priority}\n")));
+            text.extend(zypper.then_some("autorefresh=1\n"));
             files.push((format!("{repo_folder}/{name}.repo"), text));
         }
     }
     files
+}
+
+/// One entry of `host.locks`.
+struct Lock<'a> {
+    name: String,
+    /// The version named, or else the one installed.
+    evr: Option<Evr>,
+    installed: Option<&'a Nevra>,
+}
+
+impl<'a> Lock<'a> {
+    fn new(text: &str, host: &'a HostSpec) -> Self {
+        let installed =
+            host.installed.iter().map(|package| &package.nevra).filter(|nevra| nevra.answers_to(text)).max();
+        let written = text.parse::<Nevra>().ok().filter(|nevra| nevra.evr.version.starts_with(char::is_numeric));
+        match installed.cloned().or(written) {
+            Some(Nevra { name, evr, .. }) => Self { name, evr: Some(evr), installed },
+            None => Self { name: text.to_owned(), evr: None, installed },
+        }
+    }
+}
+
+/// Each lock holds its package at one version, or keeps it out if there is none to hold.
+fn lock_file(host: &HostSpec) -> (String, String) {
+    let locks = host.locks.iter().map(|text| Lock::new(text, host));
+    let (path, text) = match host.manager {
+        Manager::Dnf => ("/etc/dnf/plugins/versionlock.list", locks.map(dnf_lock).collect()),
+        Manager::Dnf5 => {
+            ("/etc/dnf/versionlock.toml", format!("version = \"1.0\"\n{}", locks.map(dnf5_lock).collect::<String>()))
+        }
+        Manager::Zypper => ("/etc/zypp/locks", locks.map(zypper_lock).collect()),
+    };
+    (path.to_owned(), text)
+}
+
+fn dnf_lock(Lock { name, evr, .. }: Lock) -> String {
+    match evr {
+        Some(Evr { epoch, version, release }) => format!("{name}-{epoch}:{version}-{release}.*\n"),
+        None => format!("!{name}\n"),
+    }
+}
+
+fn dnf5_lock(Lock { name, evr, .. }: Lock) -> String {
+    // No build has the version 0-0, so that lock keeps them all out.
+    let evr = evr.map_or_else(|| "0-0".to_owned(), |evr| evr.to_string());
+    let name = serde_json::Value::from(name);
+    format!(
+        "\n[[packages]]\nname = {name}\n[[packages.conditions]]\nkey = \"evr\"\ncomparator = \"=\"\nvalue = \"{evr}\"\n"
+    )
+}
+
+fn zypper_lock(Lock { name, evr, installed }: Lock) -> String {
+    // A zypper lock freezes what it matches, so a version that is still to come is held by locking all others.
+    let others = evr.filter(|_| installed.is_none()).map(|evr| format!("version: != {evr}\n")).unwrap_or_default();
+    format!("\ntype: package\n{others}match_type: glob\ncase_sensitive: on\nsolvable_name: {name}\n")
 }

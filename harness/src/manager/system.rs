@@ -18,6 +18,9 @@ pub trait System: Host {
 
     fn fault(&self) -> &Fault;
 
+    /// Lists in the report something that was taken for granted.
+    fn assume(&mut self, what: String);
+
     /// The kernel that is running, and the packages that wait for a reboot.
     fn boot(&self) -> (Option<Nevra>, Vec<Nevra>);
 
@@ -29,6 +32,9 @@ pub trait System: Host {
 #[derive(Debug, Clone, Default)]
 pub struct Transaction {
     pub elements: Vec<Element>,
+    /// As zypper does it: one call of rpm for each element, in this order, up to the first that fails.
+    /// File conflicts are still looked for beforehand, and the `posttrans` scriptlets still come last.
+    pub one_by_one: bool,
 }
 
 #[derive(Debug, Clone)]
