@@ -1,0 +1,234 @@
+//! Building a stock image: from a Debian base image, or from nothing with mmdebstrap. It is tagged once it has booted.
+
+use std::collections::VecDeque;
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use bytes::Bytes;
+use futures_util::{StreamExt, TryStreamExt, stream};
+use itertools::Itertools;
+use testcontainers::bollard::query_parameters::{BuildImageOptions, CreateImageOptions, RemoveImageOptions};
+use testcontainers::bollard::{body_full, body_try_stream};
+
+use super::stock::Context;
+use super::{Found, Image, NoOptions, SURVEY_LABEL, Stock, Survey};
+use crate::cache;
+use crate::container::Sandbox;
+use crate::container::engine::Engine;
+use crate::error::EnvironmentError;
+
+const SMOKE_TEST: &str = include_str!("../../../../images/smoke-test.sh");
+
+impl Stock {
+    /// The build of today's sources, if the engine has it.
+    pub fn built(&self) -> Result<Option<Found>, EnvironmentError> {
+        Found::look_up(&self.tag())
+    }
+
+    /// Builds the image unless the engine has it.
+    pub fn ensure(&self, base: Option<&str>) -> Result<Image, EnvironmentError> {
+        if let Some(found) = self.built()? {
+            return found.accept(self.name);
+        }
+        let _only_builder = cache::lock(&self.repository())?;
+        match self.built()? {
+            Some(found) => found.accept(self.name),
+            None => self.build(base),
+        }
+    }
+
+    /// Builds the image anew, with the packages that its suite has now.
+    pub fn rebuild(&self, base: Option<&str>) -> Result<Image, EnvironmentError> {
+        let _only_builder = cache::lock(&self.repository())?;
+        self.build(base)
+    }
+
+    fn build(&self, base: Option<&str>) -> Result<Image, EnvironmentError> {
+        let mut build = Build { stock: self, engine: Engine::get()?, began: Instant::now(), log: VecDeque::new() };
+        build.run(base).map_err(|error| {
+            let log = build.log.iter().format_with("", |line, write| write(&format_args!("\n  {line}")));
+            EnvironmentError::new(format!("the image {} could not be built: {error}{log}", self.name))
+        })?;
+        Found::of_user(&self.tag())?.accept(self.name)
+    }
+}
+
+struct Build<'a> {
+    stock: &'a Stock,
+    engine: &'static Engine,
+    began: Instant,
+    /// The last lines that the current stage printed.
+    log: VecDeque<String>,
+}
+
+impl Build<'_> {
+    fn run(&mut self, base: Option<&str>) -> Result<(), EnvironmentError> {
+        let (engine, context) = (self.engine, self.stock.context()?);
+        let debian = format!("debian:{}", self.stock.suite);
+        let has_debian = engine.find("looking for a base", engine.api.inspect_image(&debian, None::<NoOptions>))?;
+        let draft = match base {
+            None if has_debian.is_none() && has_mmdebstrap() => self.bootstrap(&context)?,
+            _ => self.build_on(base.unwrap_or(&debian), &context)?,
+        };
+        let outcome = self.smoke_test(&draft).and_then(|survey| self.tag(&draft, &survey));
+        if outcome.is_err() {
+            let removal = engine.api.remove_image(&draft, None::<RemoveImageOptions>, None);
+            let _ = engine.call("removing the draft", removal);
+        }
+        outcome
+    }
+
+    fn bootstrap(&mut self, context: &Context) -> Result<String, EnvironmentError> {
+        self.stage(&format!(
+            "installing Debian {} with mmdebstrap; this happens once, and takes a minute",
+            self.stock.suite
+        ));
+        let folder = cache::folder("builds")?;
+        let mut archive = self
+            .mmdebstrap(&folder, context)
+            .map_err(|error| EnvironmentError::during(format!("mmdebstrap in {}", folder.display()))(error))?;
+
+        self.stage("importing it");
+        let chunks = std::iter::from_fn(move || {
+            let mut chunk = Vec::new();
+            let read = archive.by_ref().take(1 << 20).read_to_end(&mut chunk);
+            read.map(|size| (size > 0).then(|| Bytes::from(chunk))).transpose()
+        });
+        let options = CreateImageOptions { from_src: Some("-".into()), ..Default::default() };
+        let api = self.engine.api.clone().with_timeout(std::time::Duration::from_secs(30 * 60));
+        let import = api.create_image(Some(options), Some(body_try_stream(stream::iter(chunks))), None);
+        let messages: Vec<_> = self.engine.call("importing", import.try_collect())?;
+        let id =
+            messages.into_iter().filter_map(|message| message.status).rfind(|status| status.starts_with("sha256:"));
+        id.ok_or_else(|| EnvironmentError::new("the engine imported nothing"))
+    }
+
+    /// The root as a tar archive, in a file without a name.
+    fn mmdebstrap(&mut self, folder: &Path, context: &Context) -> io::Result<File> {
+        let context_file = format!("{}.tar", self.stock.name);
+        fs::write(folder.join(&context_file), pack(context)?)?;
+        let mut archive = tempfile::tempfile_in(folder)?;
+        let mut child = Command::new("mmdebstrap")
+            .args(["--variant=apt", "--format=tar", &format!("--include={}", self.stock.packages())])
+            .args(apt_date_checks().iter().map(|(key, value)| format!("--aptopt={key} \"{value}\"")))
+            .arg(r#"--customize-hook=mkdir "$1/build""#)
+            .arg(format!("--customize-hook=tar-in {context_file} /build"))
+            .arg(r#"--customize-hook=chroot "$1" sh /build/provision.sh /build"#)
+            .args([self.stock.suite, "-"])
+            .args(debian_mirror())
+            .current_dir(folder)
+            .stdin(Stdio::null())
+            .stdout(archive.try_clone()?)
+            .stderr(Stdio::piped())
+            .spawn()?;
+        for line in child.stderr.take().map(BufReader::new).into_iter().flat_map(|stderr| stderr.split(b'\n')) {
+            self.note(&String::from_utf8_lossy(&line?));
+        }
+        let status = child.wait()?;
+        if !status.success() {
+            return Err(io::Error::other(status.to_string()));
+        }
+        archive.rewind().map(|()| archive)
+    }
+
+    fn build_on(&mut self, base: &str, context: &Context) -> Result<String, EnvironmentError> {
+        self.stage(&format!("installing its tools on {base}; this happens once, and takes a minute"));
+        let apt_options = apt_date_checks().iter().map(|(key, value)| format!("-o {key}={value}")).join(" ");
+        let arguments = [("BASE", base.to_owned()), ("PACKAGES", self.stock.packages()), ("APT_OPTIONS", apt_options)];
+        let buildargs = Some(arguments.into_iter().map(|(name, value)| (name.to_owned(), value)).collect());
+        let networkmode = std::env::var("PKGDRILL_BUILD_NETWORK").ok();
+        self.build_in_engine(context, BuildImageOptions { buildargs, networkmode, ..Default::default() })
+    }
+
+    fn smoke_test(&mut self, draft: &str) -> Result<Survey, EnvironmentError> {
+        self.stage("testing it");
+        let found = Found { id: draft.into(), reference: draft.into(), bytes: 0, survey: Survey::take(draft)? };
+        let output = Sandbox::start(&found.accept(self.stock.name)?)?.exec(&["sh", "-c", SMOKE_TEST])?;
+        if output.succeeded() {
+            return Ok(found.survey);
+        }
+        self.note(&output.stdout);
+        self.note(&output.stderr);
+        Err(EnvironmentError::new("it failed its smoke test"))
+    }
+
+    fn tag(&mut self, draft: &str, survey: &Survey) -> Result<(), EnvironmentError> {
+        let context = Context::from([("Dockerfile".into(), format!("FROM {draft}").into_bytes())]);
+        let labels = Some([(SURVEY_LABEL.to_owned(), survey.to_json())].into());
+        self.build_in_engine(&context, BuildImageOptions { t: Some(self.stock.tag()), labels, ..Default::default() })?;
+        self.stage("ready");
+        Ok(())
+    }
+
+    /// Returns the new image's id.
+    fn build_in_engine(&mut self, context: &Context, options: BuildImageOptions) -> Result<String, EnvironmentError> {
+        let engine = self.engine;
+        let archive = pack(context).map_err(EnvironmentError::during("packing its files"))?;
+        let options =
+            BuildImageOptions { dockerfile: "Dockerfile".into(), nocache: true, rm: true, forcerm: true, ..options };
+        let mut messages = engine.api.build_image(options, None, Some(body_full(archive.into())));
+        let mut id = None;
+        while let Some(message) = engine.call("the engine", async { messages.next().await.transpose() })? {
+            self.note(&message.stream.unwrap_or_default());
+            id = image_id(message.aux).or(id);
+        }
+        id.ok_or_else(|| EnvironmentError::new("the engine built nothing"))
+    }
+
+    fn stage(&mut self, text: &str) {
+        self.log.clear();
+        eprintln!("image {} [{:>3} s] {text}", self.stock.name, self.began.elapsed().as_secs());
+    }
+
+    fn note(&mut self, text: &str) {
+        let lines = text.lines().map(|line| anstream::adapter::strip_str(line.trim_end()).to_string());
+        self.log.extend(lines.filter(|line| !line.is_empty()));
+        self.log.drain(..self.log.len().saturating_sub(12));
+    }
+}
+
+fn image_id(aux: Option<testcontainers::bollard::models::BuildInfoAux>) -> Option<String> {
+    match aux? {
+        testcontainers::bollard::models::BuildInfoAux::Default(image) => image.id,
+        _ => None,
+    }
+}
+
+fn pack(context: &Context) -> io::Result<Vec<u8>> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (path, content) in context {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(content.len() as u64);
+        header.set_mode(if content.starts_with(b"#!") { 0o755 } else { 0o644 });
+        header.set_uid(0);
+        header.set_gid(0);
+        header.set_mtime(1);
+        archive.append_data(&mut header, path, content.as_slice())?;
+    }
+    archive.into_inner()
+}
+
+pub fn has_mmdebstrap() -> bool {
+    answer_of(&["mmdebstrap", "--version"]).is_some()
+}
+
+/// The checks of a Release file's dates, as far as the machine's own apt has settings for them.
+fn apt_date_checks() -> Vec<(&'static str, String)> {
+    let setting = |key| Some((key, answer_of(&["apt-config", "dump", "--format", "%v", key])?));
+    ["Acquire::Check-Valid-Until", "Acquire::Check-Date"].into_iter().filter_map(setting).collect()
+}
+
+/// The Debian mirror that the machine's own apt uses. Without one, mmdebstrap takes its default.
+fn debian_mirror() -> Option<String> {
+    let mirrors = answer_of(&["apt-get", "indextargets", "--format", "$(REPO_URI)", "Label: Debian"])?;
+    mirrors.lines().find(|uri| uri.starts_with("http")).map(String::from)
+}
+
+/// What a program of the machine prints, if it exists and prints anything.
+fn answer_of(words: &[&str]) -> Option<String> {
+    let output = Command::new(words[0]).args(&words[1..]).output().ok()?;
+    Some(String::from_utf8_lossy(&output.stdout).trim().to_owned()).filter(|answer| !answer.is_empty())
+}

@@ -1,0 +1,138 @@
+//! From a target's name to an image in the engine: a stock one, built on first use, or any of the user's.
+
+mod build;
+mod stock;
+mod survey;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use itertools::Itertools;
+pub use stock::{BASE_PACKAGES, STOCK, Stock};
+pub use survey::{NEEDS, Survey};
+
+use super::engine::Engine;
+use crate::error::EnvironmentError;
+use crate::scenario::Manager;
+
+/// Holds a stock image's [`Survey`], so that no run has to take it again.
+const SURVEY_LABEL: &str = "pkgdrill.survey";
+
+/// An image that has all that a host needs.
+#[derive(Debug, Clone)]
+pub struct Image {
+    /// A stock name, or the user's own for it.
+    pub name: String,
+    /// The engine's id, which stands for its content.
+    pub id: String,
+    pub manager: Manager,
+    /// `image` and each tool → its version, for the report.
+    pub tools: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Fit {
+    Fits(Image),
+    /// Why the scenario is skipped on this target.
+    Unfit(String),
+}
+
+/// The image that `target` means for a scenario with this manager. A stock image that doesn't fit is not built.
+pub fn for_target(target: &str, manager: Manager) -> Result<Fit, EnvironmentError> {
+    let fitting_stock = STOCK.iter().find(|stock| target == "real" && stock.manager == manager);
+    let name = fitting_stock.map_or(target, |stock| stock.name);
+    let offered = match Stock::named(name) {
+        Some(stock) => stock.manager,
+        None => Image::named(name)?.manager,
+    };
+    // dnf5 takes over dnf's command lines, and the same scenarios on both are how their differences are found.
+    if offered == manager || (offered, manager) == (Manager::Dnf5, Manager::Dnf) {
+        return Image::named(name).map(Fit::Fits);
+    }
+    let [manager, offered] = [manager, offered].map(|manager| format!("{manager:?}").to_lowercase());
+    Ok(Fit::Unfit(format!("the scenario's manager is {manager}, and {name} has {offered}")))
+}
+
+impl Image {
+    /// A stock image, built if need be, or one of the user's. Each name is looked up once, even if that fails.
+    pub fn named(name: &str) -> Result<Self, EnvironmentError> {
+        type Lookup = Arc<OnceLock<Result<Image, EnvironmentError>>>;
+        static LOOKUPS: Mutex<BTreeMap<String, Lookup>> = Mutex::new(BTreeMap::new());
+        let lookup = LOOKUPS.lock().unwrap_or_else(PoisonError::into_inner).entry(name.into()).or_default().clone();
+        let look_up = || match Stock::named(name) {
+            Some(stock) => stock.ensure(None),
+            None => Found::of_user(name)?.accept(name),
+        };
+        lookup.get_or_init(look_up).clone()
+    }
+}
+
+/// An image in the engine, which may yet lack something.
+pub struct Found {
+    id: String,
+    /// What the report calls it.
+    reference: String,
+    pub bytes: u64,
+    pub survey: Survey,
+}
+
+impl Found {
+    pub fn of_user(name: &str) -> Result<Self, EnvironmentError> {
+        Self::look_up(name)?.ok_or_else(|| {
+            EnvironmentError::new(format!(
+                "the engine has no image `{name}`; build or pull it first, or use one of the targets sim, real, {}",
+                STOCK.iter().map(|stock| stock.name).join(", ")
+            ))
+        })
+    }
+
+    fn look_up(reference: &str) -> Result<Option<Self>, EnvironmentError> {
+        let engine = Engine::get()?;
+        let doing = format!("looking into the image `{reference}`");
+        let Some(details) = engine.find(&doing, engine.api.inspect_image(reference, None::<NoOptions>))? else {
+            return Ok(None);
+        };
+        let id = details.id.unwrap_or_default();
+        // An image built on a stock one inherits the label, and may have other tools.
+        let is_stock = STOCK.iter().any(|stock| reference.starts_with(&format!("{}:", stock.repository())));
+        let label = details.config.and_then(|config| config.labels?.remove(SURVEY_LABEL)).filter(|_| is_stock);
+        let survey = match label.and_then(|json| serde_json::from_str(&json).ok()) {
+            Some(survey) => survey,
+            None => Survey::cached(&id).map_err(EnvironmentError::during(&doing))?,
+        };
+        Ok(Some(Self { id, reference: reference.into(), bytes: details.size.unwrap_or(0).unsigned_abs(), survey }))
+    }
+
+    /// Fails with all that the image lacks.
+    pub fn accept(&self, name: &str) -> Result<Image, EnvironmentError> {
+        let unmet = NEEDS.iter().filter(|need| self.survey.meeting(need).is_none());
+        let lacking = unmet.map(|need| need.programs.join(" or ")).join(", ");
+        match self.survey.manager() {
+            Some(manager) if lacking.is_empty() => {
+                let mut tools = self.survey.versions();
+                tools.insert("image".into(), self.reference.clone());
+                Ok(Image { name: name.into(), id: self.id.clone(), manager, tools })
+            }
+            _ => {
+                Err(EnvironmentError::new(format!("the image `{name}` lacks {lacking}; see `pkgdrill doctor {name}`")))
+            }
+        }
+    }
+}
+
+type NoOptions = testcontainers::bollard::query_parameters::InspectImageOptions;
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("dnf4", Manager::Zypper, "the scenario's manager is zypper, and dnf4 has dnf")]
+    #[case("dnf4-bookworm", Manager::Dnf5, "the scenario's manager is dnf5, and dnf4-bookworm has dnf")]
+    #[case("zypper", Manager::Dnf, "the scenario's manager is dnf, and zypper has zypper")]
+    fn a_misfit_is_known_without_an_engine(#[case] target: &str, #[case] manager: Manager, #[case] expected: &str) {
+        assert!(matches!(for_target(target, manager), Ok(Fit::Unfit(reason)) if reason == expected));
+    }
+}

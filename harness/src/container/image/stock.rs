@@ -1,0 +1,135 @@
+//! The table of stock images, and the files that each is made from.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use include_dir::{Dir, DirEntry, include_dir};
+
+use crate::cache;
+use crate::error::EnvironmentError;
+use crate::scenario::Manager;
+
+static SOURCES: Dir = include_dir!("$CARGO_MANIFEST_DIR/images/stock");
+
+pub struct Stock {
+    pub name: &'static str,
+    /// The Debian suite that its tools come from.
+    pub suite: &'static str,
+    pub manager: Manager,
+    /// Debian packages, beside [`COMMON_PACKAGES`].
+    packages: &'static [&'static str],
+    /// Folders of `images/stock` that are laid over the root, in this order.
+    layers: &'static [&'static str],
+}
+
+const COMMON_PACKAGES: &[&str] = &[
+    "libcap2-bin",
+    "mount",
+    "passwd",
+    "procps",
+    "puppet-agent",
+    "puppet-module-puppetlabs-concat",
+    "puppet-module-puppetlabs-stdlib",
+    "rpm",
+    "systemd",
+    "systemd-sysv",
+];
+
+const DNF: &[&str] = &["dnf", "dnf-plugins-core"];
+const EL: &[&str] = &["common", "el"];
+const SLES: &[&str] = &["common", "sles"];
+
+/// The target `real` is the first of these that has the scenario's manager.
+pub const STOCK: &[Stock] = &[
+    Stock { name: "dnf4", suite: "trixie", manager: Manager::Dnf, packages: DNF, layers: EL },
+    Stock { name: "dnf5", suite: "forky", manager: Manager::Dnf5, packages: &["dnf5"], layers: EL },
+    Stock { name: "zypper", suite: "trixie", manager: Manager::Zypper, packages: &["zypper"], layers: SLES },
+    Stock { name: "dnf4-bookworm", suite: "bookworm", manager: Manager::Dnf, packages: DNF, layers: EL },
+    Stock { name: "zypper-bookworm", suite: "bookworm", manager: Manager::Zypper, packages: &["zypper"], layers: SLES },
+];
+
+/// The packages in every stock image's rpm database, with what each provides. Reports leave them out.
+pub const BASE_PACKAGES: [(&str, &[&str]); 2] =
+    [("pkgdrill-base", &["/bin/sh", "<lua>"]), ("pkgdrill-release", &["system-release"])];
+
+/// The files of a build, by their path in its folder.
+pub(super) type Context = BTreeMap<PathBuf, Vec<u8>>;
+
+impl Stock {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        STOCK.iter().find(|stock| stock.name == name)
+    }
+
+    /// The engine's name for every build of this image.
+    pub(super) fn repository(&self) -> String {
+        format!("pkgdrill-{}", self.name)
+    }
+
+    /// The engine's name for the build of today's sources.
+    pub fn tag(&self) -> String {
+        let recipe = format!("{} {} {BASE_PACKAGES:?}", self.suite, self.packages());
+        let sources = self.sources();
+        let files = sources.iter().flat_map(|(path, content)| [path.as_os_str().as_encoded_bytes(), content]);
+        format!("{}:{}", self.repository(), cache::content_key(files.chain([recipe.as_bytes()])))
+    }
+
+    pub(super) fn packages(&self) -> String {
+        [COMMON_PACKAGES, self.packages].concat().join(" ")
+    }
+
+    pub(super) fn context(&self) -> Result<Context, EnvironmentError> {
+        let mut context = self.sources();
+        for (name, provides) in BASE_PACKAGES {
+            let package = base_package(name, provides).map_err(EnvironmentError::during(format!("making {name}")))?;
+            context.insert(format!("rpms/{name}.rpm").into(), package);
+        }
+        Ok(context)
+    }
+
+    fn sources(&self) -> Context {
+        let mut sources: Context = SOURCES.files().map(|file| (file.path().into(), file.contents().into())).collect();
+        for layer in self.layers {
+            let mut pending: Vec<_> = SOURCES.get_entry(layer).into_iter().collect();
+            while let Some(entry) = pending.pop() {
+                pending.extend(entry.children());
+                if let (DirEntry::File(file), Ok(path)) = (entry, entry.path().strip_prefix(layer)) {
+                    sources.insert(PathBuf::from("files").join(path), file.contents().into());
+                }
+            }
+        }
+        sources
+    }
+}
+
+fn base_package(name: &str, provides: &[&str]) -> Result<Vec<u8>, rpm::Error> {
+    let mut builder = rpm::PackageBuilder::new(name, "1", "Apache-2.0", "noarch", "Stands for the base system");
+    builder.using_config(rpm::BuildConfig::v4().compression(rpm::CompressionType::Gzip)).release("1");
+    for capability in provides {
+        builder.provides(rpm::Dependency::any(*capability));
+    }
+    let mut bytes = Vec::new();
+    builder.build()?.write(&mut bytes)?;
+    Ok(bytes)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn every_image_has_a_key_of_its_own() {
+        assert!(STOCK.iter().map(|stock| stock.tag().replace(&stock.repository(), "")).all_unique());
+    }
+
+    #[test]
+    fn every_layer_exists_and_lands_under_files() {
+        for stock in STOCK {
+            assert!(stock.layers.iter().all(|layer| SOURCES.get_dir(layer).is_some()), "{}", stock.name);
+            assert!(stock.sources().contains_key(Path::new("files/usr/lib/os-release")), "{}", stock.name);
+        }
+    }
+}

@@ -1,0 +1,35 @@
+#!/bin/sh
+# Turns a Debian root, with the image's packages installed, into an RPM host.
+# Usage: provision.sh FOLDER, which holds files/ (laid over the root) and rpms/ (the base packages).
+set -eu
+context=$1
+
+rm -f /etc/debian_version /etc/os-release /usr/sbin/policy-rc.d
+cp -R "$context/files/." /
+ln -s ../usr/lib/os-release /etc/os-release
+
+if [ -x /usr/bin/dnf5 ]; then
+    ln -sf dnf5 /usr/bin/dnf
+fi
+if [ -x /usr/bin/dnf ]; then
+    ln -sf dnf /usr/bin/yum
+    mkdir -p /etc/yum.repos.d
+else
+    mkdir -p /etc/zypp/repos.d
+fi
+
+# rpm's plugins need what a container lacks: namespaces, D-Bus, an audit log.
+for plugin in /usr/lib/*/rpm-plugins/*.so; do
+    echo "%__transaction_$(basename "$plugin" .so) %{nil}"
+done >>/etc/rpm/macros
+rpm --initdb
+rpm --install "$context"/rpms/*.rpm
+
+# A host boots with nothing but the journal, so that every running service is a scenario's own.
+find /etc/systemd/system /usr/lib/systemd/system /lib/systemd/system -path '*.wants/*' -type l ! -name 'systemd-journald*' -delete
+rm -f /usr/lib/systemd/system-generators/* /lib/systemd/system-generators/*
+systemctl mask tmp.mount
+systemctl set-default multi-user.target
+systemd-id128 new >/etc/machine-id
+
+rm -rf "$context" /usr/share/doc /usr/share/man /usr/share/info /usr/share/locale /var/lib/apt/lists/* /var/cache/apt/*
