@@ -1,1 +1,102 @@
-//! The checks and expectations. They read only the timeline and the scenario.
+//! The checks and expectations. They read only the timeline and the scenario, so they serve every target.
+//!
+//! **One cause gives one finding:** a check that explains a resource or a package claims it, and later checks leave it alone.
+
+mod broken_rpmdb;
+mod clash;
+mod collateral;
+mod cycle;
+mod drift;
+mod early_restart;
+mod evidence;
+mod expect;
+mod failure;
+mod file_history;
+mod flapping;
+mod inventory;
+mod late_convergence;
+mod lost_refresh;
+mod overwritten_file;
+mod phantom_change;
+mod reboot_loop;
+mod reboot_pending;
+mod restart_loop;
+mod series;
+mod stale_service;
+mod timeout;
+mod words;
+
+use std::collections::HashSet;
+
+pub use file_history::FileHistory;
+pub use inventory::Inventory;
+
+use crate::report::{Finding, Timeline};
+use crate::scenario::{Expectations, Scenario};
+use evidence::Evidence;
+
+/// How often `settle` applies before it gives up.
+pub const MOST_APPLIES: usize = 20;
+
+pub struct Verdict {
+    pub findings: Vec<Finding>,
+    pub unmet: Vec<String>,
+}
+
+/// Runs every check, and judges the scenario's own `expect`.
+pub fn at_the_end(scenario: &Scenario, inventory: &Inventory, timeline: &Timeline) -> Verdict {
+    let findings = findings(scenario, inventory, timeline);
+    let mut unmet = expect::findings(scenario.expect.findings.as_deref().unwrap_or_default(), &findings);
+    unmet.extend(expect::facts(&scenario.expect, timeline));
+    Verdict { findings, unmet }
+}
+
+/// Judges an `expect` step against the steps before it.
+pub fn so_far(scenario: &Scenario, inventory: &Inventory, timeline: &Timeline, expected: &Expectations) -> Vec<String> {
+    let about_findings = expected
+        .findings
+        .iter()
+        .flat_map(|patterns| expect::findings(patterns, &findings(scenario, inventory, timeline)));
+    let place =
+        expected.location.as_ref().map_or_else(|| "an expect step".to_owned(), |at| format!("line {}", at.line));
+    about_findings.chain(expect::facts(expected, timeline)).map(|unmet| format!("{place}: {unmet}")).collect()
+}
+
+fn findings(scenario: &Scenario, inventory: &Inventory, timeline: &Timeline) -> Vec<Finding> {
+    let evidence = Evidence::new(scenario, inventory, timeline);
+    let flapping = flapping::check(&evidence);
+    let flapped = subjects(&flapping);
+    let collateral = collateral::check(&evidence, &flapped);
+    let moved = &flapped | &subjects(&collateral);
+    let phantom_change = phantom_change::check(&evidence, &flapped);
+    let drift = drift::check(&evidence, &moved);
+    let mut findings: Vec<Finding> = [
+        cycle::check(&evidence),
+        failure::check(&evidence),
+        timeout::check(&evidence),
+        flapping,
+        phantom_change,
+        restart_loop::check(&evidence),
+        late_convergence::check(&evidence),
+        lost_refresh::check(&evidence),
+        drift,
+        collateral,
+        early_restart::check(&evidence),
+        stale_service::check(&evidence),
+        overwritten_file::check(&evidence),
+        reboot_pending::check(&evidence),
+        reboot_loop::check(&evidence),
+        broken_rpmdb::check(&evidence),
+    ]
+    .into_iter()
+    .flatten()
+    .filter(|finding| !scenario.ignore.iter().any(|pattern| expect::matches(pattern, finding)))
+    .collect();
+    // Unrelated packages of one transaction come in any order, and so might the findings about them.
+    findings.sort_by(|a, b| (a.check, &a.subjects).cmp(&(b.check, &b.subjects)));
+    findings
+}
+
+fn subjects(findings: &[Finding]) -> HashSet<String> {
+    findings.iter().flat_map(|finding| finding.subjects.iter().cloned()).collect()
+}

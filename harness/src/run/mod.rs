@@ -1,11 +1,6 @@
-//! Runs a scenario's steps on a target, and judges the result.
+//! Runs scenarios on targets, and judges the results.
 
-use crate::error::Result;
-use crate::host::Rig;
-use crate::report::Report;
-use crate::scenario::Scenario;
+mod ledger;
+mod play;
 
-/// Plays the steps on a rig that was set up for `scenario`, then runs the checks and expectations.
-pub fn play(_scenario: &Scenario, _target: &str, _rig: &mut dyn Rig) -> Result<Report> {
-    todo!()
-}
+pub use play::play;

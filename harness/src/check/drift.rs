@@ -1,0 +1,127 @@
+//! `drift`: right after an apply without failures, a package, file or service doesn't match its resource.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use super::evidence::{Evidence, Step};
+use super::words;
+use crate::catalog::{FileWish, PackageWish, Wanted, WantedState};
+use crate::report::{AgentReport, EntryKind, Finding, ResourceReport, UnitState};
+use crate::rpm::Evr;
+use crate::scenario::{CheckName, Status};
+
+pub fn check(evidence: &Evidence, claimed: &HashSet<String>) -> Vec<Finding> {
+    let mut findings: IndexMap<&str, Finding> = IndexMap::new();
+    for (step, agent) in evidence
+        .applies()
+        .filter(|(step, agent)| went_well(agent) && step.apply().is_some_and(|(options, _)| !options.noop))
+    {
+        let touched: HashSet<&str> = step.events().filter_map(|event| event.action.subject()).collect();
+        for resource in
+            agent.resources.iter().filter(|resource| matches!(resource.status, Status::Changed | Status::Unchanged))
+        {
+            let Some(wanted) =
+                step.wishes.of_resource(&resource.reference).filter(|it| !claimed.contains(it.bare_subject()))
+            else {
+                continue;
+            };
+            let mismatch = match &wanted.state {
+                WantedState::Package { name, wish } => of_package(evidence, step, resource, name, wish),
+                WantedState::File { path, wish } => of_file(step, path, wish, touched.contains(path.as_str())),
+                WantedState::Service { name, running, enabled } => {
+                    step.left().units.get(name).and_then(|unit| of_service(*unit, *running, *enabled))
+                }
+            };
+            if let Some(mismatch) = mismatch {
+                let finding = findings.entry(&resource.reference).or_insert_with(|| explain(evidence, step, wanted));
+                finding.evidence.push((step.label.clone(), format!("afterwards {} {mismatch}", wanted.subject())));
+            }
+        }
+    }
+    findings.into_values().collect()
+}
+
+fn went_well(agent: &AgentReport) -> bool {
+    let no_failure = agent.resources.iter().all(|resource| resource.status != Status::Failed);
+    no_failure && !agent.cycle && agent.errors.is_empty() && agent.cut_short.is_none()
+}
+
+fn of_package(
+    evidence: &Evidence,
+    step: &Step,
+    resource: &ResourceReport,
+    name: &str,
+    wish: &PackageWish,
+) -> Option<String> {
+    let builds: Vec<_> = step.left().builds(name).collect();
+    let Some(newest) = builds.last() else {
+        let providers = evidence.inventory.providers(name);
+        // What no package of the scenario provides is one of the image's own, or a pattern that the manager expands.
+        let missing =
+            !providers.is_empty() && !providers.iter().any(|provider| step.left().packages.contains(&provider.nevra));
+        return (missing && *wish != PackageWish::Absent).then(|| "is not installed".to_owned());
+    };
+    // Only the agent knows what the manager offered as the latest.
+    let offered = resource
+        .changes
+        .iter()
+        .find(|change| change.property == "ensure" && change.desired.starts_with(|c: char| c.is_ascii_digit()));
+    let behind = *wish == PackageWish::Latest
+        && offered.is_some_and(|change| newest.evr.compare(&Evr::parse(&change.desired)).is_lt());
+    (behind || !builds.iter().any(|build| wish.admits(&build.evr))).then(|| format!("is at {}", newest.evr))
+}
+
+fn of_file(step: &Step, path: &str, wish: &FileWish, touched: bool) -> Option<String> {
+    let mismatch = match (step.left().files.get(path).map(|entry| &entry.kind), wish) {
+        (None, FileWish::Absent | FileWish::Attributes) => None,
+        // The state leaves out the bare host's own files.
+        (None, _) => (touched || step.before.host.files.contains_key(path)).then_some("is missing"),
+        // Without `force` the agent leaves a folder, and says so.
+        (Some(EntryKind::Folder), FileWish::Absent) => None,
+        (Some(_), FileWish::Absent) => Some("exists"),
+        (Some(_), FileWish::Present | FileWish::Attributes) | (Some(EntryKind::Folder), FileWish::Folder { .. }) => {
+            None
+        }
+        (Some(EntryKind::File(found)), FileWish::File { content }) => {
+            content.as_ref().is_some_and(|content| content != found).then_some("has other content")
+        }
+        (Some(EntryKind::Link(found)), FileWish::Link { target }) => {
+            (**found != **target).then_some("points elsewhere")
+        }
+        (Some(_), _) => touched.then_some("is another kind of file"),
+    };
+    mismatch.map(str::to_owned)
+}
+
+fn of_service(unit: UnitState, running: Option<bool>, enabled: Option<bool>) -> Option<String> {
+    let activity = (running == Some(!unit.running)).then_some(if unit.running { "running" } else { "stopped" });
+    let at_boot = (enabled == Some(!unit.enabled)).then_some(if unit.enabled { "enabled" } else { "disabled" });
+    activity.or(at_boot).map(|_| format!("is {}", words::list(activity.into_iter().chain(at_boot))))
+}
+
+fn explain(evidence: &Evidence, step: &Step, wanted: &Wanted) -> Finding {
+    let (reference, subject) = (&wanted.reference, wanted.bare_subject());
+    let ships_it = |build| evidence.inventory.get(build).is_some_and(|package| package.files.contains_key(subject));
+    let last_touch = step
+        .events()
+        .rfind(|event| event.action.subject() == Some(subject) || event.action.package().is_some_and(ships_it));
+    let (cause, fix) = match last_touch.filter(|event| event.by.as_deref() != Some(reference)) {
+        Some(event) => (
+            format!("{} {}, and {reference} did not see it", step.actor(event), words::did(&event.action)),
+            format!("order {} before {reference}, or keep it from touching {subject}", step.actor(event)),
+        ),
+        None => (
+            format!("what {reference} did left {subject} other than {} asks", words::place(wanted)),
+            "ask for a state that the host can take".to_owned(),
+        ),
+    };
+    Finding {
+        check: CheckName::Drift,
+        subjects: vec![reference.clone()],
+        summary: format!("{subject} doesn't match {reference} after a run without failures"),
+        evidence: Vec::new(),
+        cause,
+        fix,
+    }
+}

@@ -1,0 +1,190 @@
+//! The timeline as the checks want it: each step with what came before it and the catalog in force.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::series::{self, Series};
+use super::{FileHistory, Inventory};
+use crate::catalog::{Catalog, FileWish, PackageWish, Wanted, WantedState};
+use crate::report::{Action, AgentReport, Event, HostState, Moment, ResourceReport, StepKind, StepReport, Timeline};
+use crate::rpm::Nevra;
+use crate::scenario::{ApplyOptions, Scenario};
+
+pub struct Evidence<'a> {
+    pub scenario: &'a Scenario,
+    pub inventory: &'a Inventory<'a>,
+    pub timeline: &'a Timeline,
+    pub steps: Vec<Step<'a>>,
+    pub series: Vec<Series>,
+}
+
+pub struct Step<'a> {
+    pub index: usize,
+    /// `apply 2`, `run 1`: each kind is counted apart.
+    pub label: String,
+    pub report: &'a StepReport,
+    pub before: &'a Moment,
+    /// Of this apply or the last one; empty before the first.
+    pub wishes: Rc<Wishes<'a>>,
+}
+
+/// A catalog's packages, files and services, by what they manage. Noop resources manage nothing.
+#[derive(Default)]
+pub struct Wishes<'a> {
+    pub catalog: Option<&'a Catalog>,
+    by_reference: HashMap<&'a str, &'a Wanted>,
+    packages: HashMap<&'a str, Vec<(&'a Wanted, &'a PackageWish)>>,
+    files: HashMap<&'a str, (&'a Wanted, &'a FileWish)>,
+    services: HashMap<&'a str, &'a Wanted>,
+}
+
+impl<'a> Evidence<'a> {
+    pub fn new(scenario: &'a Scenario, inventory: &'a Inventory<'a>, timeline: &'a Timeline) -> Self {
+        let mut counts: HashMap<&str, usize> = HashMap::new();
+        let mut wishes = Rc::new(Wishes::default());
+        let mut before = &timeline.initial;
+        let mut steps = Vec::new();
+        for (index, report) in timeline.steps.iter().enumerate() {
+            if let StepKind::Apply { options, .. } = &report.kind
+                && !wishes.catalog.is_some_and(|known| std::ptr::eq(known, &*options.catalog))
+            {
+                wishes = Rc::new(Wishes::of(&options.catalog));
+            }
+            let count = counts.entry(report.kind.name()).or_default();
+            *count += 1;
+            let label = format!("{} {count}", report.kind.name());
+            steps.push(Step { index, label, report, before, wishes: Rc::clone(&wishes) });
+            before = &report.after;
+        }
+        let series = series::find(&steps);
+        Self { scenario, inventory, timeline, steps, series }
+    }
+
+    pub fn applies(&self) -> impl Iterator<Item = (&Step<'a>, &'a AgentReport)> {
+        self.steps.iter().filter_map(|step| Some((step, step.apply()?.1)))
+    }
+
+    /// Each stretch of applies that would go round for ever.
+    pub fn loops(&self) -> impl Iterator<Item = &[Step<'a>]> {
+        self.series.iter().map(|series| &self.steps[series.repeating()])
+    }
+
+    pub fn file_history(&self, step: &Step<'a>) -> FileHistory<'a> {
+        FileHistory::of(&step.before.host, &step.report.events, &step.report.after.host, self.inventory)
+    }
+
+    /// The last event of the timeline that `wanted` picks, with its step.
+    pub fn last_event(&self, wanted: impl Fn(&Action) -> bool) -> Option<(&Step<'a>, &'a Event)> {
+        let mut newest_first =
+            self.steps.iter().rev().flat_map(|step| step.events().rev().map(move |event| (step, event)));
+        newest_first.find(|(_, event)| wanted(&event.action))
+    }
+}
+
+impl<'a> Step<'a> {
+    pub fn apply(&self) -> Option<(&'a ApplyOptions, &'a AgentReport)> {
+        match &self.report.kind {
+            StepKind::Apply { options, agent } => Some((options, agent)),
+            _ => None,
+        }
+    }
+
+    pub fn resources(&self) -> &'a [ResourceReport] {
+        self.apply().map_or(&[], |(_, agent)| &agent.resources)
+    }
+
+    pub fn events(&self) -> std::slice::Iter<'a, Event> {
+        self.report.events.iter()
+    }
+
+    pub fn rebooted(&self) -> bool {
+        self.events().any(|event| event.action == Action::Reboot)
+    }
+
+    /// The host as the step left it, before any reboot that it asked for.
+    pub fn left(&self) -> &'a HostState {
+        self.report.before_reboot.as_ref().unwrap_or(&self.report.after.host)
+    }
+
+    /// Who caused an event of this step: a resource, or somebody's command.
+    pub fn actor(&self, event: &Event) -> String {
+        match (&event.by, &self.report.kind) {
+            (Some(resource), _) => resource.to_string(),
+            (None, StepKind::Run { command, .. }) => format!("`{}`", command.trim()),
+            (None, _) => "the host".to_owned(),
+        }
+    }
+}
+
+impl<'a> Wishes<'a> {
+    fn of(catalog: &'a Catalog) -> Self {
+        let mut wishes = Self { catalog: Some(catalog), ..Self::default() };
+        for wanted in catalog.wanted().iter().filter(|wanted| !wanted.noop) {
+            wishes.by_reference.insert(&wanted.reference, wanted);
+            match &wanted.state {
+                WantedState::Package { name, wish } => {
+                    wishes.packages.entry(Nevra::split_arch(name).0).or_default().push((wanted, wish))
+                }
+                WantedState::File { path, wish } => {
+                    wishes.files.insert(path, (wanted, wish));
+                }
+                WantedState::Service { name, .. } => {
+                    wishes.services.insert(name, wanted);
+                }
+            }
+        }
+        wishes
+    }
+
+    pub fn of_resource(&self, reference: &str) -> Option<&'a Wanted> {
+        self.by_reference.get(reference).copied()
+    }
+
+    pub fn for_package<'s>(&'s self, build: &'s Nevra) -> impl Iterator<Item = (&'a Wanted, &'a PackageWish)> + 's {
+        let same_name = self.packages.get(build.name.as_str()).into_iter().flatten().copied();
+        same_name.filter(|(wanted, _)| build.answers_to(wanted.subject()))
+    }
+
+    pub fn for_file(&self, path: &str) -> Option<(&'a Wanted, &'a FileWish)> {
+        self.files.get(path).copied()
+    }
+
+    pub fn for_service(&self, unit: &str) -> Option<&'a Wanted> {
+        self.services.get(unit).copied()
+    }
+}
+
+impl Wanted {
+    /// The package, path or unit.
+    pub fn subject(&self) -> &str {
+        match &self.state {
+            WantedState::Package { name, .. }
+            | WantedState::Service { name, .. }
+            | WantedState::File { path: name, .. } => name,
+        }
+    }
+
+    /// The subject as findings about packages name it: without an arch.
+    pub fn bare_subject(&self) -> &str {
+        match &self.state {
+            WantedState::Package { name, .. } => Nevra::split_arch(name).0,
+            _ => self.subject(),
+        }
+    }
+}
+
+impl Timeline {
+    pub fn last_moment(&self) -> &Moment {
+        self.steps.last().map_or(&self.initial, |step| &step.after)
+    }
+}
+
+impl HostState {
+    /// The installed builds that `name` or `name.arch` stands for, oldest first.
+    pub fn builds<'s>(&'s self, name: &'s str) -> impl Iterator<Item = &'s Nevra> {
+        let (bare, arch) = Nevra::split_arch(name);
+        let first = Nevra { name: bare.to_owned(), ..Nevra::default() };
+        let same_name = self.packages.range(first..).take_while(move |build| build.name == bare);
+        same_name.filter(move |build| arch.is_none_or(|arch| build.arch == arch))
+    }
+}

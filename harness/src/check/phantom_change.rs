@@ -1,0 +1,82 @@
+//! `phantom-change`: a resource reports a changed property, and its evaluation changed nothing on the host.
+
+use std::collections::HashSet;
+
+use indexmap::IndexMap;
+
+use super::evidence::{Evidence, Step};
+use super::words;
+use crate::catalog::{Wanted, WantedState};
+use crate::report::{Change, Finding, HostState};
+use crate::scenario::{CheckName, Status};
+
+pub fn check(evidence: &Evidence, claimed: &HashSet<String>) -> Vec<Finding> {
+    let mut findings: IndexMap<&str, Finding> = IndexMap::new();
+    for (step, agent) in evidence.applies() {
+        let acted: HashSet<&str> = step.events().filter_map(|event| event.by.as_deref()).collect();
+        for resource in
+            agent.resources.iter().filter(|it| it.status == Status::Changed && !acted.contains(it.reference.as_str()))
+        {
+            let Some(wanted) = step.wishes.of_resource(&resource.reference) else { continue };
+            let Some(change) = resource.changes.first() else { continue };
+            if claimed.contains(wanted.bare_subject())
+                || resource.changes.iter().any(|change| makes_no_event(step, wanted, change))
+            {
+                continue;
+            }
+            let finding = findings.entry(&resource.reference).or_insert_with(|| explain(step, wanted));
+            let Change { property, previous, desired, .. } = change;
+            finding
+                .evidence
+                .push((step.label.clone(), format!("{} reported {property} {previous} → {desired}", wanted.reference)));
+        }
+    }
+    findings.into_values().collect()
+}
+
+/// Real changes for which the host has no event.
+fn makes_no_event(step: &Step, wanted: &Wanted, change: &Change) -> bool {
+    match &wanted.state {
+        WantedState::Service { name, .. } => {
+            let enabled = |host: &HostState| host.units.get(name).map(|unit| unit.enabled);
+            change.property == "enable"
+                && (enabled(&step.before.host) != enabled(step.left())
+                    || [&change.previous, &change.desired].iter().any(|it| it.starts_with("mask")))
+        }
+        WantedState::Package { .. } => change.property == "mark",
+        WantedState::File { .. } => false,
+    }
+}
+
+fn explain(step: &Step, wanted: &Wanted) -> Finding {
+    let reference = &wanted.reference;
+    let mover =
+        step.events().find(|event| event.action.package().is_some_and(|build| build.name == wanted.bare_subject()));
+    let call = step.report.commands.iter().rfind(|call| call.by.as_deref() == Some(reference));
+    let (cause, fix) = match (mover, call) {
+        (Some(event), _) => (
+            format!(
+                "{} {} in the same apply, and the agent reads the package list only once",
+                step.actor(event),
+                words::did(&event.action)
+            ),
+            format!("order {reference} before {}", step.actor(event)),
+        ),
+        (None, Some(call)) => (
+            format!("`{}` exited with {} and did nothing", call.line, call.exit_code),
+            "ask for a version that the package manager will install, or pass it the option that lets it".to_owned(),
+        ),
+        (None, None) => (
+            "the agent's command succeeded without effect".to_owned(),
+            format!("ask {reference} for a state that the host can take"),
+        ),
+    };
+    Finding {
+        check: CheckName::PhantomChange,
+        subjects: vec![reference.clone()],
+        summary: format!("{reference} reports a change that did not happen"),
+        evidence: Vec::new(),
+        cause,
+        fix,
+    }
+}
