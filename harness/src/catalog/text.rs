@@ -2,6 +2,9 @@
 
 use crate::error::Location;
 
+/// Counting columns further into a line would make a generated one-line catalog quadratic.
+const LONGEST_COUNTED: usize = 2000;
+
 #[derive(Debug, Clone, Default)]
 pub struct Text {
     content: String,
@@ -10,11 +13,20 @@ pub struct Text {
 }
 
 impl Text {
+    /// The whole of one file.
+    pub fn of_file(name: &str, content: &str) -> Self {
+        let mut text = Self::default();
+        text.push(content, &Location { file: name.into(), line: 1, column: 1 });
+        text
+    }
+
     /// Adds `piece`, whose first character stands at `start`. Later lines are taken to be indented alike.
+    /// A byte order mark is dropped, and CRLF becomes LF.
     pub fn push(&mut self, piece: &str, start: &Location) {
         if !self.content.is_empty() && !self.content.ends_with('\n') {
             self.content.push('\n');
         }
+        let piece = piece.strip_prefix('\u{feff}').unwrap_or(piece).replace("\r\n", "\n");
         for (line, text) in (start.line..).zip(piece.split_inclusive('\n')) {
             self.lines.push((self.content.len(), Location { line, ..start.clone() }));
             self.content.push_str(text);
@@ -29,8 +41,9 @@ impl Text {
     pub fn locate(&self, offset: usize) -> Option<Location> {
         let index = self.lines.partition_point(|(start, _)| *start <= offset).checked_sub(1)?;
         let (start, location) = &self.lines[index];
-        let before = self.content.get(*start..offset)?.chars().count();
-        Some(Location { column: location.column + before as u32, ..location.clone() })
+        let before = self.content.get(*start..offset)?;
+        let column = if before.len() > LONGEST_COUNTED { 0 } else { location.column + before.chars().count() as u32 };
+        Some(Location { column, ..location.clone() })
     }
 
     /// Where the text's own `line`, counted from 1 as the real tools do, stands in the user's file.

@@ -1,6 +1,7 @@
 //! A catalog as Puppet's compiler leaves it, before the agent adds markers and automatic edges.
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::Input;
 use crate::catalog::Origin;
@@ -58,4 +59,63 @@ pub enum Value {
     Array(Vec<Value>),
     Hash(IndexMap<String, Value>),
     Sensitive(Box<Value>),
+}
+
+/// A parameter that orders resources.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Ordering {
+    pub name: &'static str,
+    /// Whether the resource that has the parameter comes first.
+    pub leads: bool,
+    pub refresh: bool,
+}
+
+impl Ordering {
+    pub const ALL: [Self; 4] = [
+        Self { name: "require", leads: false, refresh: false },
+        Self { name: "subscribe", leads: false, refresh: true },
+        Self { name: "before", leads: true, refresh: false },
+        Self { name: "notify", leads: true, refresh: true },
+    ];
+
+    pub fn relate(self, owner: ResourceId, others: Vec<ResourceId>, at: Option<Location>) -> Relation {
+        let (from, to) = if self.leads { (vec![owner], others) } else { (others, vec![owner]) };
+        Relation { from, to, refresh: self.refresh, origin: Origin::Parameter { name: self.name, at } }
+    }
+}
+
+impl Value {
+    /// Its text, if it is text and not sensitive.
+    pub(super) fn plain_text(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// As it reads inside a double-quoted string.
+    pub(super) fn interpolated(&self) -> String {
+        match self {
+            Self::Undef => String::new(),
+            Self::Bool(truth) => truth.to_string(),
+            Self::Number(text) | Self::Text(text) => text.clone(),
+            Self::Array(items) => format!("[{}]", items.iter().map(Self::interpolated).join(", ")),
+            Self::Hash(hash) => {
+                format!(
+                    "{{{}}}",
+                    hash.iter().map(|(key, value)| format!("{key} => {}", value.interpolated())).join(", ")
+                )
+            }
+            Self::Sensitive(_) => "Sensitive [value redacted]".to_owned(),
+        }
+    }
+
+    /// What nested arrays hold, or else the value itself; `undef` is left out.
+    pub(super) fn leaves(&self) -> Vec<&Self> {
+        match self {
+            Self::Undef => Vec::new(),
+            Self::Array(items) => items.iter().flat_map(Self::leaves).collect(),
+            _ => vec![self],
+        }
+    }
 }

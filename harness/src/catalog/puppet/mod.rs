@@ -1,10 +1,15 @@
 //! Puppet catalogs: from manifest text or compiled JSON to declarations, and from those to the graph.
 
+mod compiled;
 mod declarations;
+mod load;
+mod manifest;
+pub mod names;
 
 use std::path::PathBuf;
 
 pub use declarations::{Declarations, Relation, Resource, ResourceId, Value};
+pub use load::load;
 
 use super::{Graph, Text, Wanted};
 use crate::error::{InputError, Result};
@@ -41,10 +46,6 @@ pub enum Form {
 
 /// Real Puppet, for what pkgdrill does not read itself.
 pub trait Compiler: Sync {
-    /// The compiled catalog of `input` as JSON, with the automatic edges of its modules' types.
+    /// JSON with the automatic edges and aliases of its modules' types, and for a manifest the compiled catalog too.
     fn compile(&self, input: &Input) -> Result<String>;
-}
-
-pub fn load(_input: Input, _compiler: &dyn Compiler) -> Result<Catalog> {
-    todo!()
 }

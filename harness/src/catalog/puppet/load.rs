@@ -1,0 +1,52 @@
+//! Decides who reads a catalog: pkgdrill, or real Puppet.
+
+use itertools::Itertools;
+
+use super::manifest::{self, Refusal};
+use super::names::KNOWN_TYPES;
+use super::{Catalog, Compiler, Declarations, Form, Input, compiled};
+use crate::error::{EnvironmentError, Error, InputError, Result};
+
+/// Well above the largest catalogs that sites have.
+const LARGEST_INPUT: usize = 200_000_000;
+
+pub fn load(input: Input, compiler: &dyn Compiler) -> Result<Catalog> {
+    Ok(Catalog::new(declarations(input, compiler)?)?)
+}
+
+pub(super) fn declarations(input: Input, compiler: &dyn Compiler) -> Result<Declarations> {
+    if input.text.as_str().len() > LARGEST_INPUT {
+        let error = InputError::new(format!("a catalog may hold at most {} MB", LARGEST_INPUT / 1_000_000));
+        return Err(InputError { location: input.text.locate_line(1), ..error }.into());
+    }
+    let mut declarations = match input.form {
+        Form::Compiled => {
+            let answer = (!input.modulepath.is_empty()).then(|| compiler.compile(&input)).transpose()?;
+            compiled::read(input, answer.as_deref())?
+        }
+        Form::Manifest => match manifest::read(&input) {
+            Ok(declarations) => declarations,
+            Err(Refusal::Mistake(error)) => return Err(error.into()),
+            Err(Refusal::Beyond(construct)) => {
+                let answer = compiler.compile(&input).map_err(|error| match error {
+                    Error::Environment(cause) => {
+                        EnvironmentError::new(format!("{construct} needs real Puppet: {cause}")).into()
+                    }
+                    mistake => mistake,
+                })?;
+                compiled::read(input, Some(&answer))?
+            }
+        },
+    };
+    if declarations.automatic.is_none() {
+        let unknown =
+            declarations.resources.iter().filter(|it| !it.is_container && !KNOWN_TYPES.contains(&it.kind.as_str()));
+        let kinds = unknown.map(|resource| &resource.kind).unique().sorted().join(", ");
+        if !kinds.is_empty() {
+            declarations
+                .assumed
+                .push(format!("without a modulepath, the automatic edges of these types are missing: {kinds}"));
+        }
+    }
+    Ok(declarations)
+}

@@ -1,0 +1,1 @@
+//! The expected values are what Puppet 8.10's compiler gives.
