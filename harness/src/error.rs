@@ -50,6 +50,12 @@ impl InputError {
         Self { message: message.into(), location: None, help: None }
     }
 
+    /// For a word that must be one of a few.
+    pub fn unknown(kind: &str, typed: &str, known: &[&str]) -> Self {
+        let all = format!("expected one of: {}", known.join(", "));
+        Self::new(format!("unknown {kind} `{typed}`")).help(all).suggest(typed, known)
+    }
+
     pub fn at(mut self, location: Location) -> Self {
         self.location = Some(location);
         self

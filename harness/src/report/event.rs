@@ -53,9 +53,6 @@ pub enum Action {
 }
 
 impl Action {
-    pub const VERBS: [&str; 11] =
-        ["install", "upgrade", "downgrade", "erase", "start", "stop", "restart", "write", "delete", "exec", "reboot"];
-
     pub fn verb(&self) -> &'static str {
         match self {
             Self::Install(_) => "install",

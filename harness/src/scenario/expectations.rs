@@ -4,6 +4,9 @@ use std::fmt;
 
 use crate::error::Location;
 
+pub const EVENT_VERBS: [&str; 11] =
+    ["install", "upgrade", "downgrade", "erase", "start", "stop", "restart", "write", "delete", "exec", "reboot"];
+
 #[derive(Debug, Clone, Default)]
 pub struct Expectations {
     pub location: Option<Location>,

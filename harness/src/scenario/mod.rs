@@ -1,7 +1,19 @@
 //! The scenario file, and the typed [`Scenario`] that each of its variants becomes.
+//!
+//! [`ScenarioFile`] parses the YAML and merges a variant into it, `format` types the keys, and `resolve` turns
+//! names and paths into packages and catalogs.
 
 mod expectations;
+mod file;
+mod format;
+mod loader;
 mod model;
+mod project;
+mod resolve;
+mod yaml;
 
-pub use expectations::{CheckName, Expectations, FindingPattern, ServiceExpectation, Status};
+pub use expectations::{CheckName, EVENT_VERBS, Expectations, FindingPattern, ServiceExpectation, Status};
+pub use file::{ScenarioFile, Summary};
+pub use loader::Loader;
 pub use model::{ApplyOptions, DeclaredCommand, Fault, HostSpec, Manager, RepoSettings, Scenario, ServiceSpec, Step};
+pub use project::{Place, read_text};

@@ -25,6 +25,14 @@ pub struct Scenario {
     pub only: Vec<String>,
 }
 
+impl Scenario {
+    /// Every package that it knows of: in a repo, published by a step, or only installed. Some come twice.
+    pub fn packages(&self) -> impl Iterator<Item = &Arc<Package>> {
+        let published = self.steps.iter().flat_map(|step| if let Step::Publish(repos) = step { &repos[..] } else { &[] });
+        self.repos.iter().chain(published).flat_map(|repo| repo.packages.iter()).chain(&self.host.installed)
+    }
+}
+
 /// The machine before the first step.
 #[derive(Debug, Clone, Default)]
 pub struct HostSpec {

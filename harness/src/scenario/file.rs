@@ -1,0 +1,145 @@
+//! A parsed scenario file and its variants.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use serde::de::DeserializeOwned;
+
+use super::format::{ManagerWord, ScenarioKeys, Word};
+use super::loader::Memo;
+use super::project::{Folder, Place, read_text};
+use super::resolve::{Resolver, check_name};
+use super::yaml::{self, Entries, Mark, Node};
+use super::{Loader, Manager, Scenario};
+use crate::catalog::Catalog;
+use crate::error::{InputError, Result};
+
+pub struct ScenarioFile {
+    /// `flapping/latest-versus-pin`.
+    pub name: String,
+    /// Where it lies, if in a `scenarios/` folder; `relative` has no extension.
+    pub place: Option<Place>,
+    pub(super) path: Arc<str>,
+    /// `None` for text that came from no file.
+    pub(super) folder: Option<Folder>,
+    root: Node,
+    variants: IndexMap<String, Node>,
+    /// By the places of the `catalog` keys that make up each.
+    pub(super) catalogs: Memo<Vec<Mark>, Arc<Catalog>>,
+}
+
+/// What is needed to pick scenarios and targets, known without loading anything.
+#[derive(Debug, Clone, Default)]
+pub struct Summary {
+    pub tags: Vec<String>,
+    pub only: Vec<String>,
+    pub manager: Manager,
+}
+
+impl ScenarioFile {
+    pub fn read(path: &Path) -> Result<Self, InputError> {
+        let text = read_text(path)?;
+        let folder = Folder::of(path)?;
+        let is_yaml = path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
+        let stem = if is_yaml { path.with_extension("") } else { path.into() };
+        let place = Place::of(&folder.real)
+            .map(|place| Place { relative: place.relative.join(stem.file_name().unwrap_or_default()), ..place });
+        let name = place.as_ref().map_or(stem.strip_prefix(".").unwrap_or(&stem), |place| &place.relative);
+        let name = name.to_string_lossy().into_owned();
+        Ok(Self { name, place, folder: Some(folder), ..Self::parse(&path.to_string_lossy(), &text)? })
+    }
+
+    /// A scenario that lies in no file, and so can name no other file.
+    pub fn parse(name: &str, text: &str) -> Result<Self, InputError> {
+        let path: Arc<str> = name.into();
+        let root = yaml::parse(&path, text)?;
+        let listed = root.get("variants").cloned().unwrap_or_default();
+        let names: Entries<serde::de::IgnoredAny> = listed.read(&path)?;
+        let mut variants = IndexMap::new();
+        for (name, (_, keys)) in names.0.into_keys().zip(listed.entries()) {
+            check_name("variant", &name, |c| !c.is_control() && !"/\\#@".contains(c))
+                .map_err(|error| error.at(name.mark.within(&path)))?;
+            if let Some(nested) = keys.get("variants") {
+                return Err(InputError::new("a variant can't have variants").at(nested.mark.within(&path)));
+            }
+            variants.insert(name.value, keys.clone());
+        }
+        Ok(Self { name: name.into(), place: None, path, folder: None, root, variants, catalogs: Memo::default() })
+    }
+
+    /// Fails for a link that leads out of the project.
+    pub fn check_link(path: &Path) -> Result<(), InputError> {
+        Folder::of(path)?.resolve(path.file_name().unwrap_or_default()).map(drop)
+    }
+
+    pub fn path(&self) -> &Arc<str> {
+        &self.path
+    }
+
+    pub fn variants(&self) -> impl Iterator<Item = &str> {
+        self.variants.keys().map(String::as_str)
+    }
+
+    /// `flapping/latest-versus-pin#fixed`.
+    pub fn name_of(&self, variant: Option<&str>) -> String {
+        variant.map_or_else(|| self.name.clone(), |variant| format!("{}#{variant}", self.name))
+    }
+
+    pub fn summary(&self, variant: Option<&str>) -> Result<Summary, InputError> {
+        let keys = self.keys_of(variant)?;
+        let only: Vec<Word> = self.inherited(keys, |keys| keys.get("only"))?;
+        let manager: ManagerWord = self.inherited(keys, |keys| keys.get("host")?.get("manager"))?;
+        Ok(Summary {
+            tags: self.inherited(keys, |keys| keys.get("tags"))?,
+            only: only.into_iter().map(|target| target.value).collect(),
+            manager: manager.into(),
+        })
+    }
+
+    pub fn load(&self, variant: Option<&str>, loader: &Loader) -> Result<Scenario> {
+        let own = self.keys_of(variant)?;
+        let merged = if variant.is_some() { merge(&self.root, own) } else { self.root.clone() };
+        let keys: ScenarioKeys = merged.read(&self.path)?;
+        let own_catalog = self.root.get("catalog").filter(|_| variant.is_some() && own.get("catalog").is_some());
+        let below = own_catalog.map(|catalog| catalog.read(&self.path)).transpose()?.flatten();
+        Resolver { file: self, loader }.scenario(self.name_of(variant), &keys, below.as_ref())
+    }
+
+    /// The facts and modules that it names, whose YAML files are no scenarios.
+    pub fn companions(&self) -> impl Iterator<Item = PathBuf> {
+        let with_a_catalog = std::iter::once(&self.root).chain(self.variants.values()).flat_map(|keys| {
+            let steps = keys.get("steps").map_or(&[][..], Node::items);
+            steps.iter().flat_map(Node::entries).map(|(_, options)| options).chain([keys])
+        });
+        with_a_catalog
+            .filter_map(|keys| keys.get("catalog"))
+            .flat_map(|catalog| [catalog.get("facts"), catalog.get("modulepath")].into_iter().flatten())
+            .flat_map(|paths| paths.items().iter().chain([paths]).filter_map(Node::text))
+            .filter_map(|path| self.folder.as_ref()?.real.join(path).canonicalize().ok())
+    }
+
+    fn keys_of(&self, variant: Option<&str>) -> Result<&Node, InputError> {
+        let Some(variant) = variant else { return Ok(&self.root) };
+        self.variants.get(variant).ok_or_else(|| {
+            InputError::new(format!("{} has no variant `{variant}`", self.path)).suggest(variant, self.variants())
+        })
+    }
+
+    fn inherited<T>(&self, keys: &Node, find: fn(&Node) -> Option<&Node>) -> Result<T, InputError>
+    where
+        T: DeserializeOwned + Default,
+    {
+        find(keys).or_else(|| find(&self.root)).map_or_else(|| Ok(T::default()), |value| value.read(&self.path))
+    }
+}
+
+/// A variant's keys replace the file's own, but `host` and each repo merge one level deep.
+fn merge(file: &Node, variant: &Node) -> Node {
+    let one_level = |below: &Node, above: &Node| below.overlaid(above, |_, _, newer| newer.clone());
+    file.overlaid(variant, |key, below, above| match key {
+        "host" => one_level(below, above),
+        "repos" => below.overlaid(above, |_, below, above| one_level(below, above)),
+        _ => above.clone(),
+    })
+}

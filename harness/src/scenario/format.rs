@@ -1,0 +1,242 @@
+//! The keys of a scenario file. The comments here are what editors show, through `pkgdrill schema`.
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+
+use super::yaml::{At, Data, Entries, TextOr};
+
+pub type Word = At<String>;
+
+/// Declares a map with these keys and no others, all optional.
+macro_rules! keys {
+    ($($item:item)*) => {$(
+        #[derive(Debug, Default, Deserialize, JsonSchema)]
+        #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+        $item
+    )*};
+}
+
+keys! {
+    /// A pkgdrill scenario: repos, a host, a catalog, steps, and what must hold.
+    pub struct ScenarioKeys {
+        /// What the scenario shows, in one sentence.
+        pub about: Option<String>,
+        /// A link to the bug report.
+        pub source: Option<String>,
+        /// Words to filter by.
+        pub tags: Vec<String>,
+        /// Each repo's packages, or the folder or URL of a real repo.
+        pub repos: Entries<At<TextOr<Entries<PackageKeys>>>>,
+        /// The machine before the first step.
+        pub host: HostKeys,
+        /// What site-specific commands do.
+        pub commands: Entries<CommandKeys>,
+        /// What `apply` applies.
+        pub catalog: Option<At<CatalogKeys>>,
+        /// The timeline; `[settle]` if left out.
+        pub steps: Option<Vec<At<StepKeys>>>,
+        /// Judged after the last step.
+        pub expect: At<ExpectKeys>,
+        /// Findings that don't count here.
+        pub ignore: Vec<FindingKeys>,
+        /// More tests, each with top-level keys that replace the file's own.
+        #[schemars(with = "Entries<ScenarioKeys>")]
+        pub variants: IgnoredAny,
+        /// The targets on which it can run.
+        pub only: Vec<Word>,
+    }
+
+    /// A package, under the key `name-[epoch:]version-release[.arch]`.
+    pub struct PackageKeys {
+        pub requires: Vec<Word>,
+        pub provides: Vec<Word>,
+        pub conflicts: Vec<Word>,
+        pub obsoletes: Vec<Word>,
+        pub recommends: Vec<Word>,
+        pub supplements: Vec<Word>,
+        pub vendor: Option<Word>,
+        /// Builds are installed side by side, as kernels are.
+        pub installonly: bool,
+        /// It takes effect only after a reboot.
+        pub needs_reboot: bool,
+        /// Paths, each with its content.
+        pub files: Entries<TextOr<FileKeys>>,
+        /// The units that it ships.
+        pub services: Vec<Word>,
+        pub scripts: ScriptKeys,
+    }
+
+    pub struct FileKeys {
+        pub content: String,
+        /// Marks it `%config` or `%config(noreplace)`.
+        pub config: Option<ConfigWord>,
+    }
+
+    /// Shell commands that rpm runs.
+    pub struct ScriptKeys {
+        pub pretrans: Option<String>,
+        pub pre: Option<String>,
+        pub post: Option<String>,
+        pub preun: Option<String>,
+        pub postun: Option<String>,
+        pub posttrans: Option<String>,
+    }
+
+    pub struct HostKeys {
+        pub manager: ManagerWord,
+        /// The manager's own settings.
+        pub config: Entries<Vec<Word>>,
+        #[schemars(skip)]
+        pub transactional: Option<Word>,
+        /// Packages of the repos, or a file of `rpm -qa` output.
+        pub installed: At<TextOr<Vec<Word>>>,
+        /// How the manager sees each repo.
+        pub repos: Entries<RepoKeys>,
+        /// Packages that the manager holds in place.
+        pub locks: Vec<Word>,
+        /// Paths, each with its content.
+        pub files: Entries<String>,
+        pub services: Entries<ServiceKeys>,
+        /// The running kernel; the newest installonly package if left out.
+        pub booted: Option<Word>,
+    }
+
+    pub struct RepoKeys {
+        /// With false, the manager doesn't know the repo until a resource names it.
+        pub configured: Option<bool>,
+        pub enabled: Option<bool>,
+        pub priority: Option<u32>,
+    }
+
+    pub struct ServiceKeys {
+        pub running: bool,
+        pub enabled: bool,
+        /// A shell command that must succeed for the unit to start.
+        pub starts_if: Option<String>,
+    }
+
+    pub struct CommandKeys {
+        /// Virtual time, such as `400s`.
+        pub takes: Option<Word>,
+        /// Exit codes by call; the last one repeats.
+        pub exits: Vec<u8>,
+        /// The files that it writes on success.
+        pub writes: Entries<String>,
+    }
+
+    pub struct CatalogKeys {
+        /// Manifest text.
+        pub puppet: Option<Word>,
+        #[schemars(skip)]
+        pub salt: Option<Word>,
+        /// A `.pp` or a compiled catalog.
+        pub file: Option<Word>,
+        /// Text to add to the manifest in force.
+        pub append: Option<Word>,
+        /// Folders of Puppet modules.
+        pub modulepath: Vec<Word>,
+        /// A file of facts, or the facts themselves.
+        pub facts: Option<At<Data>>,
+        #[schemars(skip)]
+        pub pillar: Option<At<Data>>,
+    }
+
+    pub struct ApplyKeys {
+        pub noop: bool,
+        /// Replaces the catalog from here on.
+        pub catalog: Option<At<CatalogKeys>>,
+        /// Applies only the resources with these tags.
+        pub tags: Vec<String>,
+        /// The orchestrator's limit for the run, such as `30m`.
+        pub deadline: Option<Word>,
+        #[schemars(skip)]
+        pub batch: At<bool>,
+        #[schemars(skip)]
+        pub confirm: At<bool>,
+        #[schemars(skip)]
+        pub transaction: Option<Word>,
+        #[schemars(skip)]
+        pub transport: Option<Word>,
+    }
+
+    pub struct FaultKeys {
+        /// Another process holds the manager's lock.
+        pub lock: Option<LockWord>,
+        pub repo: Option<RepoWord>,
+        pub disk: Option<DiskWord>,
+        /// The agent dies right after this event.
+        pub kill: Option<Word>,
+    }
+
+    pub struct ExpectKeys {
+        /// These must fire, and no others.
+        pub findings: Option<Vec<FindingKeys>>,
+        /// Among the installed packages.
+        pub installed: Vec<Word>,
+        pub absent: Vec<Word>,
+        /// Statuses in the last apply: changed, unchanged, failed, skipped or noop.
+        pub resources: Entries<Word>,
+        /// A subsequence of all events so far.
+        pub order: Vec<Word>,
+        /// How often each event happened.
+        pub count: Entries<u32>,
+        pub services: Entries<ServiceExpectKeys>,
+        /// Contents; null for a file that must not exist.
+        pub files: Entries<Option<String>>,
+        pub reboots: Option<u32>,
+        /// The running kernel.
+        pub booted: Option<Word>,
+    }
+
+    pub struct ServiceExpectKeys {
+        pub running: Option<bool>,
+        pub enabled: Option<bool>,
+        /// Among the packages that it read when it last started.
+        pub loaded: Vec<Word>,
+        pub restarts: Option<u32>,
+    }
+}
+
+/// A check, or `check: subject`.
+pub type FindingKeys = At<TextOr<Entries<Vec<String>>>>;
+
+/// Declares a choice of words.
+macro_rules! words {
+    ($($item:item)*) => {$(
+        #[derive(Debug, Deserialize, JsonSchema)]
+        #[serde(rename_all = "lowercase")]
+        $item
+    )*};
+}
+
+words! {
+    pub enum StepKeys {
+        /// One run of the agent.
+        Apply(ApplyKeys),
+        /// Applies until the host's state repeats.
+        Settle(ApplyKeys),
+        /// Somebody else runs this shell command.
+        Run(String),
+        /// Adds packages to repos.
+        Publish(Entries<Entries<PackageKeys>>),
+        Reboot,
+        /// Holds during the next step.
+        Fault(FaultKeys),
+        Expect(ExpectKeys),
+    }
+
+    #[derive(Clone, Copy, Default)]
+    pub enum ManagerWord {
+        #[default]
+        #[serde(alias = "dnf4")]
+        Dnf,
+        Dnf5,
+        Zypper,
+    }
+
+    pub enum ConfigWord { Plain, NoReplace }
+    pub enum LockWord { Held }
+    pub enum RepoWord { Down }
+    pub enum DiskWord { Full }
+}

@@ -1,0 +1,61 @@
+//! What scenarios share while they load: the compiler, and real repos that are read once.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use crate::catalog::puppet::Compiler;
+use crate::error::{InputError, Result};
+use crate::rpm::{Package, repodata};
+
+type Packages = Arc<Vec<Arc<Package>>>;
+
+pub struct Loader {
+    compiler: Box<dyn Compiler + Send>,
+    allow_network: bool,
+    repos: Memo<PathBuf, Packages>,
+}
+
+impl Loader {
+    pub fn new(compiler: Box<dyn Compiler + Send>, allow_network: bool) -> Self {
+        Self { compiler, allow_network, repos: Memo::default() }
+    }
+
+    pub fn compiler(&self) -> &dyn Compiler {
+        &*self.compiler
+    }
+
+    pub fn is_url(repo: &str) -> bool {
+        repo.starts_with("http://") || repo.starts_with("https://")
+    }
+
+    pub fn repo_in(&self, folder: &Path) -> Result<Packages> {
+        let key = folder.canonicalize().unwrap_or_else(|_| folder.into());
+        self.repos.get(key, || Ok(Arc::new(repodata::read(folder)?)))
+    }
+
+    pub fn repo_at(&self, _url: &str) -> Result<Packages> {
+        if !self.allow_network {
+            let error = InputError::new("this repo lies on the network");
+            return Err(error.help("pass --allow-network to fetch its metadata").into());
+        }
+        Err(InputError::new("fetching a repo is not supported yet").into())
+    }
+}
+
+/// Makes each value once, even if several threads ask for it at a time.
+pub struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<Result<V>>>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Hash + Eq, V: Clone> Memo<K, V> {
+    pub fn get(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<V> {
+        let slot = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        slot.get_or_init(make).clone()
+    }
+}

@@ -1,0 +1,103 @@
+//! Repos and their packages.
+
+use std::collections::HashSet;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::Resolver;
+use crate::error::{InputError, Result};
+use crate::rpm::{ConfigKind, Package, PackagedFile, Repo, ScriptPhase};
+use crate::scenario::Loader;
+use crate::scenario::format::{ConfigWord, FileKeys, PackageKeys, ScriptKeys, Word};
+use crate::scenario::yaml::{At, Entries, TextOr};
+
+impl Resolver<'_> {
+    pub(super) fn repos(&self, repos: &Entries<At<TextOr<Entries<PackageKeys>>>>) -> Result<Vec<Repo>> {
+        let repo = |(name, content): (&Word, &At<TextOr<_>>)| {
+            let name = self.name("repo", name, "._:-")?;
+            let packages = match &content.value {
+                TextOr::Full(packages) => self.packages(packages),
+                TextOr::Text(url) if Loader::is_url(url) => self.loader.repo_at(url),
+                TextOr::Text(folder) => {
+                    self.loader.repo_in(&self.project_path(folder.trim_start_matches("file://"), content.mark)?)
+                }
+            };
+            Ok(Repo { name, packages: self.placed(content.mark, packages)? })
+        };
+        repos.0.iter().map(repo).collect()
+    }
+
+    pub(super) fn publication(&self, additions: &Entries<Entries<PackageKeys>>, repos: &[Repo]) -> Result<Vec<Repo>> {
+        let addition = |(name, packages)| Ok(Repo { name: self.repo_name(name, repos)?, packages: self.packages(packages)? });
+        additions.0.iter().map(addition).collect()
+    }
+
+    /// The name of a repo that the scenario has.
+    pub(super) fn repo_name(&self, name: &Word, repos: &[Repo]) -> Result<String> {
+        if repos.iter().any(|repo| repo.name == name.value) {
+            return Ok(name.value.clone());
+        }
+        let error = InputError::new(format!("there is no repo `{}`", name.value)).help("list it under `repos`");
+        Err(self.place(name.mark, error.suggest(name, repos.iter().map(|repo| &repo.name))))
+    }
+
+    fn packages(&self, entries: &Entries<PackageKeys>) -> Result<Arc<Vec<Arc<Package>>>> {
+        let packages: Vec<_> = entries.0.iter().map(|(key, keys)| self.package(key, keys).map(Arc::new)).try_collect()?;
+        // A variant may spell a build differently from the file; the later one counts.
+        let mut seen = HashSet::new();
+        let mut distinct = packages.iter().rev().filter(|package| seen.insert(&package.nevra)).cloned().collect_vec();
+        distinct.reverse();
+        Ok(Arc::new(distinct))
+    }
+
+    fn package(&self, key: &Word, keys: &PackageKeys) -> Result<Package> {
+        let file = |(path, file)| Ok::<_, crate::error::Error>((self.host_path(path)?, packaged_file(file)));
+        Ok(Package {
+            nevra: self.parsed(key)?,
+            requires: self.each_parsed(&keys.requires)?,
+            provides: self.each_parsed(&keys.provides)?,
+            conflicts: self.each_parsed(&keys.conflicts)?,
+            obsoletes: self.each_parsed(&keys.obsoletes)?,
+            recommends: self.each_parsed(&keys.recommends)?,
+            supplements: self.each_parsed(&keys.supplements)?,
+            vendor: keys.vendor.as_ref().map(|vendor| self.one_line(vendor)).transpose()?,
+            installonly: keys.installonly,
+            needs_reboot: keys.needs_reboot,
+            files: keys.files.0.iter().map(file).try_collect()?,
+            services: keys.services.iter().map(|unit| self.unit(unit)).try_collect()?,
+            scripts: scripts(&keys.scripts).collect(),
+        })
+    }
+
+    fn each_parsed<T: FromStr<Err = String>>(&self, words: &[Word]) -> Result<Vec<T>> {
+        words.iter().map(|word| self.parsed(word)).collect()
+    }
+}
+
+fn packaged_file(file: &TextOr<FileKeys>) -> PackagedFile {
+    match file {
+        TextOr::Text(content) => PackagedFile { content: content.as_str().into(), config: None },
+        TextOr::Full(FileKeys { content, config }) => PackagedFile {
+            content: content.as_str().into(),
+            config: config.as_ref().map(|config| match config {
+                ConfigWord::Plain => ConfigKind::Plain,
+                ConfigWord::NoReplace => ConfigKind::NoReplace,
+            }),
+        },
+    }
+}
+
+fn scripts(keys: &ScriptKeys) -> impl Iterator<Item = (ScriptPhase, String)> {
+    [
+        (ScriptPhase::PreTrans, &keys.pretrans),
+        (ScriptPhase::Pre, &keys.pre),
+        (ScriptPhase::Post, &keys.post),
+        (ScriptPhase::PreUn, &keys.preun),
+        (ScriptPhase::PostUn, &keys.postun),
+        (ScriptPhase::PostTrans, &keys.posttrans),
+    ]
+    .into_iter()
+    .filter_map(|(phase, script)| Some((phase, script.clone()?)))
+}
