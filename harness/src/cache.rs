@@ -2,6 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest, Sha256};
@@ -40,9 +41,18 @@ pub fn lock(name: &str) -> Result<File, EnvironmentError> {
 /// Replaces `path` by rename, so that a reader sees all of the old content or all of the new.
 /// The file is readable by its owner alone.
 pub fn write_whole(path: &Path, content: &[u8]) -> io::Result<()> {
+    replace(path, content, 0o600)
+}
+
+/// As [`write_whole`], for a file of the user's project, with the mode that their umask gives.
+pub fn write_shared(path: &Path, content: &[u8]) -> io::Result<()> {
+    replace(path, content, 0o666)
+}
+
+fn replace(path: &Path, content: &[u8], mode: u32) -> io::Result<()> {
     let parent = path.parent().unwrap_or(Path::new("."));
     fs::create_dir_all(parent)?;
-    let mut draft = tempfile::NamedTempFile::new_in(parent)?;
+    let mut draft = tempfile::Builder::new().permissions(fs::Permissions::from_mode(mode)).tempfile_in(parent)?;
     draft.write_all(content)?;
     draft.persist(path)?;
     Ok(())

@@ -41,13 +41,17 @@ impl ScenarioFile {
     pub fn read(path: &Path) -> Result<Self, InputError> {
         let text = read_text(path)?;
         let folder = Folder::of(path)?;
-        let is_yaml = path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml");
-        let stem = if is_yaml { path.with_extension("") } else { path.into() };
-        let place = Place::of(&folder.real)
-            .map(|place| Place { relative: place.relative.join(stem.file_name().unwrap_or_default()), ..place });
-        let name = place.as_ref().map_or(stem.strip_prefix(".").unwrap_or(&stem), |place| &place.relative);
-        let name = name.to_string_lossy().into_owned();
+        let (name, place) = name_and_place(path, &folder);
         Ok(Self { name, place, folder: Some(folder), ..Self::parse(&path.to_string_lossy(), &text)? })
+    }
+
+    pub fn is_yaml(path: &Path) -> bool {
+        path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml")
+    }
+
+    /// The name that the file would have, could it be read.
+    pub fn name_for(path: &Path) -> String {
+        Folder::of(path).map_or_else(|_| path.display().to_string(), |folder| name_and_place(path, &folder).0)
     }
 
     /// A scenario that lies in no file, and so can name no other file.
@@ -119,6 +123,11 @@ impl ScenarioFile {
             .filter_map(|path| self.folder.as_ref()?.real.join(path).canonicalize().ok())
     }
 
+    /// Tells a scenario from the data of a module beside it.
+    pub fn names_a_catalog(&self) -> bool {
+        self.root.get("catalog").is_some() || self.root.get("steps").is_some()
+    }
+
     fn keys_of(&self, variant: Option<&str>) -> Result<&Node, InputError> {
         let Some(variant) = variant else { return Ok(&self.root) };
         self.variants.get(variant).ok_or_else(|| {
@@ -132,6 +141,14 @@ impl ScenarioFile {
     {
         find(keys).or_else(|| find(&self.root)).map_or_else(|| Ok(T::default()), |value| value.read(&self.path))
     }
+}
+
+fn name_and_place(path: &Path, folder: &Folder) -> (String, Option<Place>) {
+    let stem = if ScenarioFile::is_yaml(path) { path.with_extension("") } else { path.into() };
+    let place = Place::of(&folder.real)
+        .map(|place| Place { relative: place.relative.join(stem.file_name().unwrap_or_default()), ..place });
+    let name = place.as_ref().map_or(stem.strip_prefix(".").unwrap_or(&stem), |place| &place.relative);
+    (name.to_string_lossy().into_owned(), place)
 }
 
 /// A variant's keys replace the file's own, but `host` and each repo merge one level deep.

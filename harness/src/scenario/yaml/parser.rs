@@ -157,14 +157,14 @@ impl Builder<'_> {
 }
 
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, mut mark: Mark) -> Node {
-    let plain = style == ScalarStyle::Plain && !tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+    let plain = matches!(style, ScalarStyle::Plain { .. }) && !tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
     match style {
-        ScalarStyle::Literal => {
+        ScalarStyle::Literal { .. } => {
             // The parser points past a block's leading blank lines.
             mark.line = mark.line.saturating_sub(text.bytes().take_while(|byte| *byte == b'\n').count() as u32);
             mark.literal = true;
         }
-        ScalarStyle::SingleQuoted | ScalarStyle::DoubleQuoted => mark.column += 1,
+        ScalarStyle::SingleQuoted { .. } | ScalarStyle::DoubleQuoted { .. } => mark.column += 1,
         _ => {}
     }
     let value = match text {
