@@ -17,7 +17,8 @@ pub fn canonical<'a>(scenario: &Scenario, events: &'a [Event]) -> Vec<&'a Event>
         sort_transaction(scenario, transaction);
     }
     let is_of_a_file = |event: &Event| matches!(event.action, Action::Write { .. } | Action::Delete(_));
-    let are_neighbours = |a: &Event, b: &Event| is_of_a_file(a) && is_of_a_file(b) && a.by == b.by && a.scriptlet == b.scriptlet;
+    let are_neighbours =
+        |a: &Event, b: &Event| is_of_a_file(a) && is_of_a_file(b) && a.by == b.by && a.scriptlet == b.scriptlet;
     for neighbours in events.chunk_by_mut(|a, b| are_neighbours(a, b)) {
         neighbours.sort_by_key(|event| event.action.subject());
     }
@@ -79,7 +80,9 @@ fn requirements_first<'a>(scenario: &Scenario, builds: BTreeSet<&'a Nevra>) -> H
         let suppliers = package.requires.iter().flat_map(|requirement| packages.suppliers(requirement));
         suppliers.map(|supplier| (nodes[&package.nevra], nodes[&supplier.nevra]))
     });
-    graph.extend_with_edges(edges.sorted());
+    for (package, supplier) in edges.sorted() {
+        graph.add_edge(package, supplier, ());
+    }
     let (mut walk, mut order) = (petgraph::visit::DfsPostOrder::empty(&graph), Vec::new());
     for start in graph.node_indices() {
         walk.move_to(start);
@@ -133,7 +136,8 @@ mod tests {
 
     #[test]
     fn separate_transactions_and_resources_keep_their_order() {
-        let install = |name, number| Event { transaction: Some(number), ..in_transaction(Action::Install(build(name)), None) };
+        let install =
+            |name, number| Event { transaction: Some(number), ..in_transaction(Action::Install(build(name)), None) };
         let delete = |path: &str, by: &str| Event {
             action: Action::Delete(path.into()),
             by: Some(by.into()),

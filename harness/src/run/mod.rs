@@ -1,6 +1,23 @@
 //! Runs scenarios on targets, and judges the results.
 
+mod compiler;
+mod event_order;
+#[cfg_attr(not(feature = "containers"), path = "no_images.rs")]
+mod images;
 mod ledger;
+mod outline;
+mod parallel;
 mod play;
+mod selection;
+pub mod snapshot;
+mod suite;
+mod target;
 
+pub use compiler::CompileIn;
+pub use outline::{Outline, ResourceOutline, StepOutline, heading, with_versions};
+pub use parallel::in_order;
 pub use play::play;
+pub use selection::{Case, Selection, Shard};
+pub use snapshot::{Judgement, SnapshotPolicy};
+pub use suite::{Ending, Outcome, Runner};
+pub use target::{Fake, REAL, SIMULATOR, Target, TargetOptions};

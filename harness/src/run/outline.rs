@@ -35,7 +35,8 @@ pub struct ResourceOutline {
 
 impl Outline {
     pub fn of(scenario: &Scenario, report: &Report) -> Self {
-        let findings = report.findings.iter().map(|found| (found.check, found.subjects.iter().cloned().sorted().collect()));
+        let findings =
+            report.findings.iter().map(|found| (found.check, found.subjects.iter().cloned().sorted().collect()));
         Self {
             steps: report.timeline.steps.iter().map(|step| StepOutline::of(scenario, step)).collect(),
             findings: findings.sorted().collect(),
@@ -77,7 +78,9 @@ pub fn with_versions(action: &Action) -> String {
     let arch = arch.map(|arch| format!(".{arch}")).unwrap_or_default();
     match action {
         Action::Install(package) | Action::Erase(package) => format!("{action} {}{arch}", package.evr),
-        Action::Upgrade { from, to } | Action::Downgrade { from, to } => format!("{action} {} → {}{arch}", from.evr, to.evr),
+        Action::Upgrade { from, to } | Action::Downgrade { from, to } => {
+            format!("{action} {} → {}{arch}", from.evr, to.evr)
+        }
         _ => action.to_string(),
     }
 }

@@ -150,7 +150,9 @@ fn find(path: &Path) -> Result<Vec<Found>, InputError> {
     if path.is_dir() {
         let walk = WalkDir::new(path).sort_by_file_name().into_iter();
         let mut found = Vec::new();
-        for entry in walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.')) {
+        for entry in
+            walk.filter_entry(|entry| entry.depth() == 0 || !entry.file_name().to_string_lossy().starts_with('.'))
+        {
             let entry = entry.map_err(|cause| InputError::new(format!("can't search for scenarios: {cause}")))?;
             let is_link = entry.path_is_symlink();
             if ScenarioFile::is_yaml(entry.path()) && (is_link || entry.file_type().is_file()) {
@@ -163,10 +165,13 @@ fn find(path: &Path) -> Result<Vec<Found>, InputError> {
     let with_variant = text.rsplit_once('#').map(|(file, variant)| (PathBuf::from(file), Some(variant.to_owned())));
     let (path, variant) = std::iter::once((path.to_owned(), None))
         .chain(with_variant)
-        .flat_map(|(path, variant)| [(path.with_added_extension("yaml"), variant.clone()), (path, variant)].into_iter().rev())
+        .flat_map(|(path, variant)| {
+            [(path.with_added_extension("yaml"), variant.clone()), (path, variant)].into_iter().rev()
+        })
         .find(|(path, _)| path.exists())
         .ok_or_else(|| {
-            InputError::new(format!("no scenario found: {text} does not exist")).help("`pkgdrill init` writes a first one")
+            InputError::new(format!("no scenario found: {text} does not exist"))
+                .help("`pkgdrill init` writes a first one")
         })?;
     Ok(vec![Found { path, variant, asked_for: true, is_link: false }])
 }

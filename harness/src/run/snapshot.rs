@@ -38,8 +38,15 @@ pub enum Judgement {
     #[default]
     InOrder,
     Updated(PathBuf),
-    Missing { path: PathBuf, required: bool },
-    Differs { path: PathBuf, stored: String, actual: String },
+    Missing {
+        path: PathBuf,
+        required: bool,
+    },
+    Differs {
+        path: PathBuf,
+        stored: String,
+        actual: String,
+    },
 }
 
 impl Judgement {
@@ -153,9 +160,10 @@ pub fn stale(paths: &[PathBuf], cases: &[Case]) -> Vec<PathBuf> {
     }
     let is_live = |name: &str| {
         let spellings = [Some(name), name.rsplit_once('@').map(|(name, _)| name)];
-        spellings.into_iter().flatten().any(|name| {
-            live.contains(name) || unknown.contains(name.rsplit_once('#').map_or(name, |(file, _)| file))
-        })
+        spellings
+            .into_iter()
+            .flatten()
+            .any(|name| live.contains(name) || unknown.contains(name.rsplit_once('#').map_or(name, |(file, _)| file)))
     };
     let mut stale = Vec::new();
     for folder in paths.iter().filter(|path| path.is_dir()).filter_map(|path| path.canonicalize().ok()) {

@@ -28,7 +28,8 @@ pub struct Scenario {
 impl Scenario {
     /// Every package that it knows of: in a repo, published by a step, or only installed. Some come twice.
     pub fn packages(&self) -> impl Iterator<Item = &Arc<Package>> {
-        let published = self.steps.iter().flat_map(|step| if let Step::Publish(repos) = step { &repos[..] } else { &[] });
+        let published =
+            self.steps.iter().flat_map(|step| if let Step::Publish(repos) = step { &repos[..] } else { &[] });
         self.repos.iter().chain(published).flat_map(|repo| repo.packages.iter()).chain(&self.host.installed)
     }
 }

@@ -36,7 +36,9 @@ impl Resolver<'_> {
         }
         for (unit, &ServiceExpectKeys { running, enabled, ref loaded, restarts }) in &keys.services.0 {
             let restarts = restarts.map(|count| count as usize);
-            expect.services.push((self.unit(unit)?, ServiceExpectation { running, enabled, loaded: texts(loaded), restarts }));
+            expect
+                .services
+                .push((self.unit(unit)?, ServiceExpectation { running, enabled, loaded: texts(loaded), restarts }));
         }
         for (path, content) in &keys.files.0 {
             expect.files.push((self.host_path(path)?, content.clone()));
@@ -162,7 +164,8 @@ impl<'a> Vocabulary<'a> {
         let names = self.builds().namesakes(text).map(|package: &Arc<Package>| &package.nevra.name).collect_vec();
         match names.first() {
             Some(name) if !names.iter().any(|name| *name == text) => {
-                Err(InputError::new("an event names a package without its version or arch").help(format!("write `{name}`")))
+                Err(InputError::new("an event names a package without its version or arch")
+                    .help(format!("write `{name}`")))
             }
             _ => self.check_package(text, false),
         }
@@ -187,7 +190,8 @@ impl<'a> Vocabulary<'a> {
         if units.contains(text.strip_suffix(".service").unwrap_or(text)) {
             return Ok(());
         }
-        Err(InputError::new(format!("no package, resource or `host.services` has a unit `{text}`")).suggest(text, units))
+        Err(InputError::new(format!("no package, resource or `host.services` has a unit `{text}`"))
+            .suggest(text, units))
     }
 
     fn check_command(&self, text: &str) -> Result<(), InputError> {

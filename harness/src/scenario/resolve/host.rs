@@ -38,11 +38,13 @@ impl Resolver<'_> {
             host.config.insert(self.name("setting", key, "._-")?, values.join(","));
         }
         for (name, &RepoKeys { configured, enabled, priority }) in &keys.repos.0 {
-            let settings = RepoSettings { configured: configured != Some(false), enabled: enabled != Some(false), priority };
+            let settings =
+                RepoSettings { configured: configured != Some(false), enabled: enabled != Some(false), priority };
             host.repos.insert(self.repo_name(name, repos)?, settings);
         }
         for (name, keys) in &keys.services.0 {
-            let service = ServiceSpec { running: keys.running, enabled: keys.enabled, starts_if: keys.starts_if.clone() };
+            let service =
+                ServiceSpec { running: keys.running, enabled: keys.enabled, starts_if: keys.starts_if.clone() };
             host.services.insert(self.unit(name)?, service);
         }
         if let Some(kernel) = &keys.booted {

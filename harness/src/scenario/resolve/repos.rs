@@ -30,7 +30,8 @@ impl Resolver<'_> {
     }
 
     pub(super) fn publication(&self, additions: &Entries<Entries<PackageKeys>>, repos: &[Repo]) -> Result<Vec<Repo>> {
-        let addition = |(name, packages)| Ok(Repo { name: self.repo_name(name, repos)?, packages: self.packages(packages)? });
+        let addition =
+            |(name, packages)| Ok(Repo { name: self.repo_name(name, repos)?, packages: self.packages(packages)? });
         additions.0.iter().map(addition).collect()
     }
 
@@ -44,7 +45,8 @@ impl Resolver<'_> {
     }
 
     fn packages(&self, entries: &Entries<PackageKeys>) -> Result<Arc<Vec<Arc<Package>>>> {
-        let packages: Vec<_> = entries.0.iter().map(|(key, keys)| self.package(key, keys).map(Arc::new)).try_collect()?;
+        let packages: Vec<_> =
+            entries.0.iter().map(|(key, keys)| self.package(key, keys).map(Arc::new)).try_collect()?;
         // A variant may spell a build differently from the file; the later one counts.
         let mut seen = HashSet::new();
         let mut distinct = packages.iter().rev().filter(|package| seen.insert(&package.nevra)).cloned().collect_vec();

@@ -145,10 +145,12 @@ impl<'de> Deserializer<'de> for &'de Node {
             _ => return Err(self.mismatch(&format!("one of {}", words.iter().join(", ")))),
         };
         let result = visitor.visit_enum(MapAccessDeserializer::new(MapDeserializer::new(std::iter::once(entry))));
-        self.placing(result.map_err(|problem: Problem| Problem {
-            mark: problem.mark.filter(|mark| *mark != NOTHING.mark),
-            ..problem
-        }))
+        self.placing(
+            result.map_err(|problem: Problem| Problem {
+                mark: problem.mark.filter(|mark| *mark != NOTHING.mark),
+                ..problem
+            }),
+        )
     }
 
     fn deserialize_newtype_struct<V: Visitor<'de>>(self, name: &str, visitor: V) -> Result<V::Value, Problem> {

@@ -104,7 +104,8 @@ impl Builder<'_> {
 
     fn close(&mut self, make: impl Fn(&Self, Vec<Node>) -> Result<Value, InputError>) -> Result<(), InputError> {
         let Some(Open { mark, anchor, children, total_before, depth }) = self.open.pop() else { return Ok(()) };
-        let size = Size { values: self.total.values - total_before.values, bytes: self.total.bytes - total_before.bytes };
+        let size =
+            Size { values: self.total.values - total_before.values, bytes: self.total.bytes - total_before.bytes };
         self.place(Built { node: Node { mark, value: make(self, children)? }, size, depth: depth + 1 }, anchor)
     }
 
@@ -134,7 +135,11 @@ impl Builder<'_> {
                 return Err(self.error(key.mark, "a key must be text").help("put it in quotes"));
             };
             if *plain && &**text == "<<" {
-                merged.extend(if let Value::List(sources) = &value.value { sources } else { std::slice::from_ref(value) });
+                merged.extend(if let Value::List(sources) = &value.value {
+                    sources
+                } else {
+                    std::slice::from_ref(value)
+                });
             } else if seen.insert(&**text) {
                 let mark = if matches!(value.value, Value::Empty) { key.mark } else { value.mark };
                 entries.push((key.clone(), Node { mark, value: value.value.clone() }));
@@ -157,7 +162,8 @@ impl Builder<'_> {
 }
 
 fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, mut mark: Mark) -> Node {
-    let plain = matches!(style, ScalarStyle::Plain { .. }) && !tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
+    let plain =
+        matches!(style, ScalarStyle::Plain { .. }) && !tag.is_some_and(|tag| tag.is_yaml_core_schema_tag("str"));
     match style {
         ScalarStyle::Literal { .. } => {
             // The parser points past a block's leading blank lines.

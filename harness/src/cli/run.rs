@@ -1,0 +1,93 @@
+//! `pkgdrill run`.
+
+use std::path::PathBuf;
+
+use itertools::Itertools;
+
+use super::options::{LoadOptions, SelectionOptions, TargetFlags};
+use super::output::OutputOptions;
+use super::{Verdict, say};
+use crate::error::{Error, Result};
+use crate::render::{Detail, Entry, printable};
+use crate::run::{Case, Runner, SnapshotPolicy, Target, in_order, snapshot};
+
+/// From here on, even the simulator takes long enough for a progress bar.
+const MANY_CASES: usize = 500;
+
+const EXAMPLES: &str = "\
+Examples:
+  pkgdrill run                            everything under scenarios/, in the simulator
+  pkgdrill run scenarios/a.yaml#fixed -v  one variant, with its timeline
+  pkgdrill run --on sim --on real         a matrix, with the real tools too
+  pkgdrill run --update                   record the snapshots";
+
+/// Run scenarios, and judge them by their expectations and snapshots
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    selection: SelectionOptions,
+    /// Record the runs as snapshots, and remove the stale ones
+    #[arg(long)]
+    update: bool,
+    #[command(flatten)]
+    targets: TargetFlags,
+    #[command(flatten)]
+    load: LoadOptions,
+    #[command(flatten)]
+    output: OutputOptions,
+}
+
+pub fn run(arguments: Arguments) -> Result<Verdict> {
+    let Arguments { selection, update, targets, load, output } = arguments;
+    let mut reporter = output.reporter();
+    let (jobs, selection) = (selection.jobs(), selection.selection());
+    let mut targets = targets.targets()?;
+    // The others are judged by the snapshot that it writes.
+    targets.sort_by_key(|target| !target.is_simulator());
+    let cases = selection.all_cases(jobs)?;
+    let stale = snapshot::stale(&selection.paths, &cases);
+    let cases = selection.pick(cases)?;
+
+    let detail = if cases.iter().map(|case| &case.path).all_equal() && targets.len() == 1 {
+        Detail::Findings
+    } else if targets.len() > 1 {
+        Detail::Nothing
+    } else {
+        Detail::Line
+    };
+    if cases.len() >= MANY_CASES || !targets.iter().all(Target::is_simulator) {
+        reporter.show_progress(cases.len() * targets.len());
+    }
+    let runner = Runner { loader: load.loader(), snapshots: SnapshotPolicy::new(update) };
+    let work =
+        |case: Case| runner.run(&case, &targets).iter().map(|outcome| output.entry(outcome, detail)).collect_vec();
+    let mut gave_up = false;
+    let ended = in_order(cases, jobs, work, |entries: Vec<Entry>| {
+        let trouble =
+            entries.iter().find_map(|entry| entry.error.clone().filter(|it| matches!(it, Error::Environment(_))));
+        entries.into_iter().try_for_each(|entry| reporter.add(entry))?;
+        // What let one scenario down would let the rest down too.
+        gave_up = trouble.is_some();
+        trouble.map_or(Ok(()), Err)
+    });
+    if !gave_up {
+        ended?;
+    }
+    let verdict = reporter.finish()?;
+    deal_with(&stale, update)?;
+    Ok(verdict)
+}
+
+fn deal_with(stale: &[PathBuf], update: bool) -> Result<()> {
+    for path in stale {
+        let shown = path.to_string_lossy();
+        if update {
+            snapshot::remove(path)?;
+            say(&format!("removed the stale snapshot {}\n", printable(&shown)));
+        } else {
+            say(&format!("stale snapshot: {} has no scenario; --update removes it\n", printable(&shown)));
+        }
+    }
+    Ok(())
+}

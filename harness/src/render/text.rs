@@ -1,0 +1,30 @@
+//! Keeps text from a scenario from acting on a terminal.
+
+use std::borrow::Cow;
+
+fn acts_on_a_terminal(c: char) -> bool {
+    let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    (c.is_control() && c != '\n' && c != '\t') || reorders_text || matches!(c, '\u{fffe}' | '\u{ffff}')
+}
+
+/// With control characters spelt out, but for line breaks and tabs.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(acts_on_a_terminal) {
+        return text.into();
+    }
+    let spell = |c: char| if acts_on_a_terminal(c) { c.escape_default().to_string() } else { c.to_string() };
+    text.replace("\r\n", "\n").chars().map(spell).collect::<String>().into()
+}
+
+/// The same for JSON, whose own escapes leave out some that a terminal acts on.
+pub fn printable_json(json: String) -> String {
+    if !json.contains(acts_on_a_terminal) {
+        return json;
+    }
+    json.chars().map(|c| if acts_on_a_terminal(c) { format!("\\u{:04x}", c as u32) } else { c.to_string() }).collect()
+}
+
+/// For a name that must not start a line of its own.
+pub fn one_line(text: &str) -> String {
+    printable(text).replace('\n', "\\n")
+}
