@@ -1,0 +1,4 @@
+//! Tests through the `pkgdrill` binary: one module a command or topic.
+
+mod project;
+mod run;
