@@ -94,6 +94,15 @@ while read -r -t $((lifetime > SECONDS ? lifetime - SECONDS : 1)) order; do
         lay_disk
         boot
         ;;
+    fill-disk)
+        # The kernel refuses a size below what is in use, which a write in between may have raised.
+        until mount -o "remount,size=$(($(stat -f -c '(%b - %f) * %S' $state/disk)))" $state/disk 2>/dev/null; do :; done
+        report
+        ;;
+    free-disk)
+        mount -o "remount,size=$disk_size" $state/disk
+        report
+        ;;
     keep)
         report
         exec >/dev/null 2>&1

@@ -6,4 +6,4 @@ ARG APT_OPTIONS
 COPY . /build
 RUN apt-get $APT_OPTIONS --error-on=any update \
     && DEBIAN_FRONTEND=noninteractive apt-get install --yes --no-install-recommends $PACKAGES \
-    && sh /build/provision.sh /build
+    && bash /build/provision.sh /build

@@ -1,4 +1,4 @@
-#!/bin/sh
+#!/bin/bash
 # Turns a Debian root, with the image's packages installed, into an RPM host.
 # Usage: provision.sh FOLDER, which holds files/ (laid over the root) and rpms/ (the base packages).
 set -eu
@@ -14,6 +14,8 @@ fi
 if [ -x /usr/bin/dnf ]; then
     ln -sf dnf /usr/bin/yum
     mkdir -p /etc/yum.repos.d
+    # Debian bundles plugins that EL ships apart, and that change what dnf does or prints.
+    rm -f /usr/lib/python3/dist-packages/dnf-plugins/{local,leaves,show_leaves,system_upgrade,*transaction-actions,expired?pgp?keys}.py
 else
     mkdir -p /etc/zypp/repos.d
 fi
@@ -26,10 +28,13 @@ rpm --initdb
 rpm --install "$context"/rpms/*.rpm
 
 # A host boots with nothing but the journal, so that every running service is a scenario's own.
-find /etc/systemd/system /usr/lib/systemd/system /lib/systemd/system -path '*.wants/*' -type l ! -name 'systemd-journald*' -delete
-rm -f /usr/lib/systemd/system-generators/* /lib/systemd/system-generators/*
+find /etc/systemd/system /usr/lib/systemd/system -path '*.wants/*' -type l ! -name 'systemd-journald*' -delete
+rm -f /usr/lib/systemd/system-generators/*
 systemctl mask tmp.mount
 systemctl set-default multi-user.target
 systemd-id128 new >/etc/machine-id
 
-rm -rf "$context" /usr/share/doc /usr/share/man /usr/share/info /usr/share/locale /var/lib/apt/lists/* /var/cache/apt/*
+# An agent that finds Debian's own tools lists Debian's packages and services too.
+rm -f /usr/bin/{dpkg,dpkg-query,aptitude,apt,apt-cache,apt-mark,gem} /usr/sbin/{update-rc.d,invoke-rc.d} /etc/init.d/*
+rm -rf "$context" /usr/share/{doc,man,info,locale} /usr/lib/ruby/gems/*/gems/rbs-*/{core,stdlib,sig,docs} \
+    /var/lib/dpkg/info /var/lib/apt/lists/* /var/cache/apt/*

@@ -116,7 +116,7 @@ impl Build<'_> {
             .args(apt_date_checks().iter().map(|(key, value)| format!("--aptopt={key} \"{value}\"")))
             .arg(r#"--customize-hook=mkdir "$1/build""#)
             .arg(format!("--customize-hook=tar-in {context_file} /build"))
-            .arg(r#"--customize-hook=chroot "$1" sh /build/provision.sh /build"#)
+            .arg(r#"--customize-hook=chroot "$1" bash /build/provision.sh /build"#)
             .args([self.stock.suite, "-"])
             .args(debian_mirror())
             .current_dir(folder)

@@ -36,6 +36,7 @@ const COMMON_PACKAGES: &[&str] = &[
 ];
 
 const DNF: &[&str] = &["dnf", "dnf-plugins-core"];
+const ZYPPER: &[&str] = &["zypper", "libzypp-bin", "libzypp-common", "libzypp-config"];
 const EL: &[&str] = &["common", "el"];
 const SLES: &[&str] = &["common", "sles"];
 
@@ -43,9 +44,9 @@ const SLES: &[&str] = &["common", "sles"];
 pub const STOCK: &[Stock] = &[
     Stock { name: "dnf4", suite: "trixie", manager: Manager::Dnf, packages: DNF, layers: EL },
     Stock { name: "dnf5", suite: "forky", manager: Manager::Dnf5, packages: &["dnf5"], layers: EL },
-    Stock { name: "zypper", suite: "trixie", manager: Manager::Zypper, packages: &["zypper"], layers: SLES },
+    Stock { name: "zypper", suite: "trixie", manager: Manager::Zypper, packages: ZYPPER, layers: SLES },
     Stock { name: "dnf4-bookworm", suite: "bookworm", manager: Manager::Dnf, packages: DNF, layers: EL },
-    Stock { name: "zypper-bookworm", suite: "bookworm", manager: Manager::Zypper, packages: &["zypper"], layers: SLES },
+    Stock { name: "zypper-bookworm", suite: "bookworm", manager: Manager::Zypper, packages: ZYPPER, layers: SLES },
 ];
 
 /// The packages in every stock image's rpm database, with what each provides. Reports leave them out.

@@ -104,6 +104,11 @@ impl Sandbox {
         self.ask_keeper("reset\n")
     }
 
+    /// Makes the host's root full, or gives it its room back. `/run` and `/dev/shm` stay writable.
+    pub fn limit_disk(&self, full: bool) -> Result<(), EnvironmentError> {
+        self.ask_keeper(if full { "fill-disk\n" } else { "free-disk\n" })
+    }
+
     /// Fails, with the reason, if the container or the host in it has ended.
     pub fn check_alive(&self) -> Result<(), EnvironmentError> {
         self.ask_keeper("report\n")
