@@ -2,16 +2,21 @@
 //!
 //! A manager decides on a [`Transaction`] and hands it to the [`System`] under it, as the real ones hand theirs to rpm.
 
+mod arguments;
+mod call;
+mod dnf;
+mod libdnf;
+mod memory;
+mod pattern;
+mod repos;
+mod settings;
 mod system;
 
+pub use memory::Memory;
 pub use system::{Commit, Element, System, Transaction};
 
 use crate::host::{HostResult, Output};
 use crate::scenario::Manager;
-
-/// What a manager keeps from call to call: cached metadata, and why each package was installed.
-#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
-pub struct Memory {}
 
 /// Whether `program`, without its folder, is a name of this manager.
 pub fn answers_to(manager: Manager, program: &str) -> bool {
@@ -22,6 +27,11 @@ pub fn answers_to(manager: Manager, program: &str) -> bool {
     }
 }
 
-pub fn run(_manager: Manager, _arguments: &[String], _system: &mut dyn System) -> HostResult<Output> {
-    todo!()
+/// `arguments` are without the program's name.
+pub fn run(manager: Manager, arguments: &[String], system: &mut dyn System) -> HostResult<Output> {
+    call::Call::run(system, |call| match manager {
+        Manager::Dnf => dnf::run(call, arguments),
+        Manager::Dnf5 => call.fail(127, "dnf5 is not simulated"),
+        Manager::Zypper => call.fail(127, "zypper is not simulated"),
+    })
 }

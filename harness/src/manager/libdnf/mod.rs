@@ -1,0 +1,13 @@
+//! What dnf and dnf5 have in common: settings, queries over the packages, and the goal that goes to the solver.
+
+mod config;
+mod goal;
+mod problems;
+mod sack;
+mod subject;
+
+pub use config::Config;
+pub use goal::{Goal, Plan};
+pub use problems::{Unsolved, describe};
+pub use sack::{Query, Sack};
+pub use subject::{Form, Search};
