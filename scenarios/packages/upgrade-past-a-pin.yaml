@@ -1,0 +1,21 @@
+about: An upgrade by hand moves a pinned package, since the package manager knows nothing of the pin.
+repos:
+  base:
+    db-1.0-1:
+    db-2.0-1:
+host:
+  installed: [db-1.0-1]
+catalog:
+  puppet: |
+    package { 'db': ensure => '1.0-1' }
+steps:
+  - apply
+  - run: dnf -y upgrade
+  - settle
+expect:
+  findings: [collateral: db]
+  order: [upgrade db, downgrade db]
+variants:
+  fixed:
+    host: { locks: [db-1.0-1] }
+    expect: { findings: [], count: { upgrade db: 0 } }
