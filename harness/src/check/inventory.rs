@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use crate::report::{HostState, Loaded};
 use crate::rpm::{Capability, Nevra, Package, PackageSet};
-use crate::scenario::{Scenario, Step};
+use crate::scenario::Scenario;
 
 pub struct Inventory<'a> {
     known: PackageSet<'a>,
@@ -16,12 +16,7 @@ pub struct Inventory<'a> {
 
 impl<'a> Inventory<'a> {
     pub fn of(scenario: &'a Scenario) -> Self {
-        let published = scenario.steps.iter().flat_map(|step| match step {
-            Step::Publish(additions) => additions.as_slice(),
-            _ => &[],
-        });
-        let offered = scenario.repos.iter().chain(published).flat_map(|repo| repo.packages.iter());
-        let known = PackageSet::new(scenario.host.installed.iter().chain(offered));
+        let known = PackageSet::new(scenario.packages());
         let shipped =
             known.iter().flat_map(|package| package.services.iter().map(move |unit| (unit.as_str(), package)));
         Self { by_unit: shipped.into_group_map(), known }

@@ -1,5 +1,6 @@
 //! The command line: one module a command.
 
+mod compare;
 mod options;
 mod output;
 mod run;
@@ -30,11 +31,13 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Arguments),
+    Compare(compare::Arguments),
 }
 
 fn dispatch(command: Command) -> Result<Verdict> {
     match command {
         Command::Run(arguments) => run::run(arguments),
+        Command::Compare(arguments) => compare::run(arguments),
     }
 }
 

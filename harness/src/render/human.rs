@@ -42,7 +42,7 @@ fn badge(standing: Standing, width: usize) -> String {
     paint(style, format_args!("{:width$}", standing.word()))
 }
 
-fn indented(text: &str, by: usize) -> String {
+pub(super) fn indented(text: &str, by: usize) -> String {
     text.lines().map(|line| format!("{:by$}{line}", "").trim_end().to_owned() + "\n").collect()
 }
 

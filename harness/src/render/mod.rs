@@ -2,6 +2,7 @@
 //!
 //! A [`Format`] makes an [`Entry`] of each outcome, on the thread that ran it, and a document of all the entries.
 
+pub mod comparison;
 mod diagnostic;
 mod human;
 mod json;

@@ -1,5 +1,6 @@
 //! Runs scenarios on targets, and judges the results.
 
+mod comparison;
 mod compiler;
 mod event_order;
 #[cfg_attr(not(feature = "containers"), path = "no_images.rs")]
@@ -13,6 +14,7 @@ pub mod snapshot;
 mod suite;
 mod target;
 
+pub use comparison::{Aspect, Comparison, Difference, Strictness, compare};
 pub use compiler::CompileIn;
 pub use outline::{Outline, ResourceOutline, StepOutline, heading, with_versions};
 pub use parallel::in_order;
