@@ -24,7 +24,7 @@ pub fn read(input: Input, answer: Option<&str>) -> Result<Declarations, InputErr
         (_, answer) => {
             let own = format::parse(input.text.as_str(), |line| input.text.locate_line(line))?;
             let answer = answer.unwrap_or_default();
-            Document { automatic: answer.automatic, aliases: answer.aliases, ..own }
+            Document { automatic: answer.automatic, aliases: answer.aliases, assumed: answer.assumed, ..own }
         }
     };
     let mut reader = Reader { input: &input, parts: Parts::default(), index: Index::default() };
@@ -32,6 +32,18 @@ pub fn read(input: Input, answer: Option<&str>) -> Result<Declarations, InputErr
     let Parts { resources, containment, relations, automatic, assumed } = reader.parts;
     let assumed = assumed.into_iter().collect();
     Ok(Declarations { input, resources, containment, relations, automatic, assumed })
+}
+
+/// A compiled catalog in the one shape that `puppet apply --catalog` reads, whichever shape it came in.
+pub fn standard_json(input: &Input) -> Result<String, InputError> {
+    let document = format::parse(input.text.as_str(), |line| input.text.locate_line(line))?;
+    let mut resources = document.resources.unwrap_or_default().0;
+    resources.retain(|entry| !(entry.exported && document.certname.is_some()));
+    let kept: HashSet<_> = resources.iter().map(|it| format!("{}[{}]", it.type_name, it.title)).collect();
+    let edges = document.edges.0.iter().filter(|edge| edge.is_containment()).filter_map(format::Edge::endpoints);
+    let edges: Vec<_> = edges.filter(|edge| document.certname.is_none() || kept.contains(&edge.target)).collect();
+    Ok(serde_json::json!({ "name": "node", "environment": "production", "resources": resources, "edges": edges })
+        .to_string())
 }
 
 #[derive(Default)]
@@ -69,6 +81,7 @@ impl Reader<'_> {
         if !exported.is_empty() {
             self.assume("this node collects none of the resources that it exports".into());
         }
+        self.parts.assumed.extend(document.assumed);
         self.add_resources(applied)?;
         for (alias, reference) in &document.aliases {
             if let Some(id) = self.index.find_reference(reference) {
@@ -107,7 +120,7 @@ impl Reader<'_> {
                 (None, Some(line)) if self.input.form == Form::Manifest => self.input.text.locate_line(line as usize),
                 (None, _) => None,
             };
-            let mut parameters = entry.parameters.0;
+            let mut parameters = format::fields(entry.parameters.unwrap_or_default());
             parameters.retain(|_, value| *value != Value::Undef);
             for (name, value) in &mut parameters {
                 if format::is_deferred(value) {
@@ -181,8 +194,7 @@ impl Reader<'_> {
                     absent => return Err(self.missing(absent, "an edge")),
                 },
             };
-            let relationship = edge.relationship.as_deref().unwrap_or("contains");
-            if relationship == "contains" {
+            if edge.is_containment() {
                 self.parts.resources[from].is_container = true;
                 self.parts.containment.push((from, to));
                 continue;
@@ -194,7 +206,7 @@ impl Reader<'_> {
                 self.parts.relations.push(Relation {
                     from: vec![from],
                     to: vec![to],
-                    refresh: matches!(relationship, "notifies" | "subscription-of"),
+                    refresh: edge.refreshes(),
                     origin: Origin::Automatic { reason: "stored in PuppetDB".to_owned() },
                 });
             }

@@ -4,10 +4,12 @@ mod compiled;
 mod declarations;
 mod load;
 mod manifest;
+pub mod modules;
 pub mod names;
 
 use std::path::PathBuf;
 
+pub use compiled::standard_json;
 pub use declarations::{Declarations, Relation, Resource, ResourceId, Value};
 pub use load::load;
 

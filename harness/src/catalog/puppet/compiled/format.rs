@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Serialize};
 
 use crate::catalog::puppet::Value;
 use crate::error::{InputError, Location};
@@ -30,9 +30,11 @@ pub struct Document {
     /// Added by the same: a name, and the reference of the resource that answers to it.
     #[serde(rename = "pkgdrill_aliases")]
     pub aliases: Vec<(String, String)>,
+    #[serde(rename = "pkgdrill_assumed")]
+    pub assumed: Vec<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(expecting = "a resource")]
 pub struct Entry {
     #[serde(rename = "type")]
@@ -45,8 +47,7 @@ pub struct Entry {
     #[serde(default)]
     pub exported: bool,
     pub kind: Option<String>,
-    #[serde(default)]
-    pub parameters: Parameters,
+    pub parameters: Option<serde_json::Map<String, serde_json::Value>>,
     #[serde(default)]
     pub sensitive_parameters: Vec<String>,
 }
@@ -68,7 +69,7 @@ pub struct Edge {
     source_title: Option<String>,
     target_type: Option<String>,
     target_title: Option<String>,
-    pub relationship: Option<String>,
+    relationship: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -78,12 +79,21 @@ enum End {
     Parts { r#type: String, title: String },
 }
 
+#[derive(Serialize)]
 pub struct Endpoints {
     pub source: String,
     pub target: String,
 }
 
 impl Edge {
+    pub fn is_containment(&self) -> bool {
+        self.relationship.as_deref().is_none_or(|relationship| relationship == "contains")
+    }
+
+    pub fn refreshes(&self) -> bool {
+        matches!(self.relationship.as_deref(), Some("notifies" | "subscription-of"))
+    }
+
     pub fn endpoints(&self) -> Option<Endpoints> {
         let spell = |end: &Option<End>, kind: &Option<String>, title: &Option<String>| match end {
             Some(End::Reference(reference)) => Some(reference.clone()),
@@ -170,16 +180,7 @@ impl<'de, T: Deserialize<'de>> Visitor<'de> for ListVisitor<T> {
     }
 }
 
-#[derive(Default)]
-pub struct Parameters(pub IndexMap<String, Value>);
-
-impl<'de> Deserialize<'de> for Parameters {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(Option::<serde_json::Map<_, _>>::deserialize(deserializer)?.map(fields).unwrap_or_default()))
-    }
-}
-
-fn fields(object: serde_json::Map<String, serde_json::Value>) -> IndexMap<String, Value> {
+pub fn fields(object: serde_json::Map<String, serde_json::Value>) -> IndexMap<String, Value> {
     object.into_iter().map(|(name, json)| (name, value(json))).collect()
 }
 
