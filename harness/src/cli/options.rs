@@ -91,6 +91,6 @@ pub struct LoadOptions {
 
 impl LoadOptions {
     pub fn loader(&self) -> Loader {
-        Loader::new(Box::new(self.compile), self.allow_network)
+        Loader::new(self.compile.compiler(), self.allow_network)
     }
 }

@@ -1,7 +1,6 @@
 //! Where real Puppet compiles what pkgdrill does not read itself.
 
-use crate::catalog::puppet::{Compiler, Input};
-use crate::error::{EnvironmentError, Result};
+use crate::catalog::puppet::Compiler;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum CompileIn {
@@ -12,8 +11,27 @@ pub enum CompileIn {
     Local,
 }
 
+#[cfg(feature = "containers")]
+impl CompileIn {
+    pub fn compiler(self) -> Box<dyn Compiler + Send> {
+        use crate::container::PuppetCompiler;
+        Box::new(match self {
+            Self::Container => PuppetCompiler::contained(),
+            Self::Local => PuppetCompiler::local(),
+        })
+    }
+}
+
+#[cfg(not(feature = "containers"))]
+impl CompileIn {
+    pub fn compiler(self) -> Box<dyn Compiler + Send> {
+        Box::new(self)
+    }
+}
+
+#[cfg(not(feature = "containers"))]
 impl Compiler for CompileIn {
-    fn compile(&self, _input: &Input) -> Result<String> {
-        Err(EnvironmentError::new("compiling with real Puppet is not available yet").into())
+    fn compile(&self, _input: &crate::catalog::puppet::Input) -> crate::error::Result<String> {
+        Err(crate::error::EnvironmentError::new("this pkgdrill was built without the feature `containers`").into())
     }
 }
