@@ -17,7 +17,7 @@ pub enum Catalog {
 impl Catalog {
     pub fn graph(&self) -> &Graph {
         let Self::Puppet(catalog) = self;
-        &catalog.graph
+        &catalog.layout.graph
     }
 
     /// What its package, file and service resources ask for, in catalog order.

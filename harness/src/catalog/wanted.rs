@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::error::Location;
-use crate::rpm::{Comparison, Evr};
+use crate::rpm::{Comparison, Evr, Nevra};
 
 #[derive(Debug, Clone)]
 pub struct Wanted {
@@ -48,7 +48,10 @@ impl PackageWish {
         match self {
             Self::Installed | Self::Latest => true,
             Self::Absent => false,
-            Self::Pinned(text) => Evr::parse(text).compare(evr).is_eq(),
+            Self::Pinned(text) => {
+                let pin = Evr::parse(Nevra::split_arch(text).0);
+                Evr { epoch: if text.contains(':') { pin.epoch } else { evr.epoch }, ..pin }.compare(evr).is_eq()
+            }
             Self::Range(bounds) => bounds.iter().all(|(comparison, bound)| comparison.admits(evr.compare(bound))),
         }
     }

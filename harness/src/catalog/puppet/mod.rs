@@ -1,32 +1,42 @@
 //! Puppet catalogs: from manifest text or compiled JSON to declarations, and from those to the graph.
 
+mod automatic;
 mod compiled;
 mod declarations;
+mod graph;
+mod inventory;
 mod load;
 mod manifest;
 pub mod modules;
 pub mod names;
+pub mod types;
 
 use std::path::PathBuf;
 
 pub use compiled::standard_json;
 pub use declarations::{Declarations, Relation, Resource, ResourceId, Value};
+pub use graph::Layout;
+pub use inventory::Inventory;
 pub use load::load;
 
-use super::{Graph, Text, Wanted};
+use super::{Text, Wanted};
 use crate::error::{InputError, Result};
 
 #[derive(Debug)]
 pub struct Catalog {
     pub declarations: Declarations,
-    pub graph: Graph,
+    pub inventory: Inventory,
+    pub layout: Layout,
     pub wanted: Vec<Wanted>,
 }
 
 impl Catalog {
     /// Adds what Puppet adds before it applies anything: markers and automatic edges.
-    pub fn new(_declarations: Declarations) -> Result<Self, InputError> {
-        todo!()
+    pub fn new(declarations: Declarations) -> Result<Self, InputError> {
+        let inventory = Inventory::read(&declarations)?;
+        let layout = Layout::new(&declarations, &inventory);
+        let wanted = layout.subjects.iter().filter_map(|&id| inventory.items()[id].wanted()).collect();
+        Ok(Self { declarations, inventory, layout, wanted })
     }
 }
 

@@ -1,0 +1,124 @@
+//! `yumrepo` and `zypprepo`: edits of `.repo` files that keep every other line as it is.
+
+use std::collections::HashMap;
+
+use crate::agent::machine::{Attempt, Machine};
+use crate::agent::puppet::evaluation::Evaluation;
+use crate::agent::schedule::Notice;
+use crate::catalog::puppet::types::{Repo, RepoKind, RepoSetting, Spec};
+use crate::report::{Entry, EntryKind};
+
+/// The files as they were when the first repo came up, with this run's own edits.
+#[derive(Default)]
+pub struct RepoFiles(HashMap<RepoKind, Vec<Section>>);
+
+/// A heading and its lines, or the lines above a file's first heading.
+struct Section {
+    path: String,
+    name: Option<String>,
+    lines: Vec<String>,
+}
+
+impl RepoFiles {
+    pub fn prefetch(&mut self, kind: RepoKind, machine: &mut Machine) -> Attempt {
+        if !self.0.contains_key(&kind) {
+            self.0.insert(kind, read_sections(kind, machine)?);
+        }
+        Ok(())
+    }
+
+    pub fn sync(&mut self, repo: &Repo, evaluation: &mut Evaluation) -> Attempt {
+        evaluation.manages("ensure", repo.present.map(|present| if present { "present" } else { "absent" }));
+        for setting in &repo.settings {
+            evaluation.manages(setting.property, Some(&setting.value));
+            if setting.sensitive {
+                evaluation.hides(setting.property);
+            }
+        }
+        let sections = self.0.entry(repo.kind).or_default();
+        let place = sections.iter().position(|section| section.name.as_ref() == Some(&repo.name));
+        let path = place.map_or(&repo.path, |place| &sections[place].path).clone();
+        match (place, repo.present) {
+            (None, Some(true)) => evaluation.change("ensure", "absent", |_| {
+                let lines = vec![format!("[{}]", repo.name)];
+                let mut section = Section { path: path.clone(), name: Some(repo.name.clone()), lines };
+                repo.settings.iter().for_each(|setting| section.set(setting));
+                sections.push(section);
+                Ok(())
+            })?,
+            (Some(place), Some(false)) => evaluation.change("ensure", "present", |_| {
+                sections.remove(place);
+                Ok(())
+            })?,
+            (Some(place), _) => {
+                for setting in &repo.settings {
+                    let found = sections[place].get(setting).unwrap_or("absent").to_owned();
+                    if found != setting.value {
+                        evaluation.change(setting.property, &found, |_| {
+                            sections[place].set(setting);
+                            Ok(())
+                        })?;
+                    }
+                }
+            }
+            (None, _) => {}
+        }
+        if evaluation.notice == Notice::Changed { store(&path, sections, evaluation.machine) } else { Ok(()) }
+    }
+}
+
+impl Section {
+    fn key(setting: &RepoSetting) -> &str {
+        if setting.property == "descr" { "name" } else { setting.property }
+    }
+
+    fn place(&self, setting: &RepoSetting) -> Option<usize> {
+        self.lines.iter().position(|line| line.split_once('=').is_some_and(|(key, _)| key.trim() == Self::key(setting)))
+    }
+
+    fn get(&self, setting: &RepoSetting) -> Option<&str> {
+        Some(self.lines[self.place(setting)?].split_once('=')?.1.trim())
+    }
+
+    fn set(&mut self, setting: &RepoSetting) {
+        let line = (setting.value != "absent").then(|| format!("{}={}", Self::key(setting), setting.value));
+        let replaced = self.place(setting).map_or(self.lines.len()..self.lines.len(), |place| place..place + 1);
+        self.lines.splice(replaced, line);
+    }
+}
+
+fn read_sections(kind: RepoKind, machine: &mut Machine) -> Attempt<Vec<Section>> {
+    let mut sections = Vec::new();
+    for name in machine.list(kind.folder())?.iter().filter(|name| name.ends_with(".repo")) {
+        let path = format!("{}/{name}", kind.folder());
+        let mut section = Section { path: path.clone(), name: None, lines: Vec::new() };
+        for line in machine.read(&path)?.unwrap_or_default().lines() {
+            if let Some((heading, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
+                let next = Section { path: path.clone(), name: Some(heading.into()), lines: Vec::new() };
+                sections.push(std::mem::replace(&mut section, next));
+            }
+            match section.lines.last_mut() {
+                Some(continued) if line.starts_with([' ', '\t']) && continued.contains('=') => {
+                    *continued = format!("{continued}\n{line}");
+                }
+                _ => section.lines.push(line.into()),
+            }
+        }
+        sections.push(section);
+    }
+    Ok(sections)
+}
+
+fn store(path: &str, sections: &[Section], machine: &mut Machine) -> Attempt {
+    let in_file = || sections.iter().filter(|section| section.path == path);
+    if in_file().all(|section| section.name.is_none()) {
+        return machine.remove(path);
+    }
+    let text: String = in_file().flat_map(|section| &section.lines).flat_map(|line| [line, "\n"]).collect();
+    machine.write(path, &Entry::new(EntryKind::File(text.into())))
+}
+
+pub fn instances(kind: RepoKind, machine: &mut Machine) -> Attempt<Vec<Spec>> {
+    let names = read_sections(kind, machine)?.into_iter().filter_map(|section| section.name);
+    Ok(names.map(|name| Spec::Repo(Repo::absent(kind, name))).collect())
+}

@@ -1,0 +1,107 @@
+//! The walk over a graph: which node is next, and what has reached it from those before it.
+
+use std::collections::BTreeSet;
+
+use crate::catalog::{Graph, NodeId, NodeKind};
+
+/// What a node passes on to those after it.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Signal {
+    /// It, or something before it, failed.
+    pub failed: bool,
+    pub notice: Notice,
+}
+
+/// The strongest of a node's events.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Notice {
+    #[default]
+    Quiet,
+    /// Something would have changed, but for noop.
+    WouldChange,
+    Changed,
+}
+
+/// A node's place in the catalog, and its place among the nodes generated there.
+type Priority = (NodeId, usize);
+
+#[derive(Debug, Clone, Default)]
+struct Slot {
+    priority: Priority,
+    is_junction: bool,
+    /// The nodes that wait for this one, and whether its events reach them.
+    followers: Vec<(NodeId, bool)>,
+    waits_for: usize,
+    received: Signal,
+}
+
+#[derive(Debug, Clone)]
+pub struct Schedule {
+    slots: Vec<Slot>,
+    ready: BTreeSet<(Priority, NodeId)>,
+}
+
+impl Schedule {
+    /// Among ready nodes, a lower id goes first.
+    pub fn new(graph: &Graph) -> Self {
+        let slot = |id: NodeId| Slot {
+            priority: (id, 0),
+            is_junction: graph.nodes()[id].kind == NodeKind::Junction,
+            followers: graph.edges_from(id).map(|edge| (edge.to, edge.refresh)).collect(),
+            waits_for: graph.edges_to(id).count(),
+            received: Signal::default(),
+        };
+        let slots: Vec<_> = (0..graph.nodes().len()).map(slot).collect();
+        let ready = slots.iter().filter(|slot| slot.waits_for == 0).map(|slot| (slot.priority, slot.priority.0));
+        Self { ready: ready.collect(), slots }
+    }
+
+    /// The one place where an order is chosen. Junctions never come up.
+    pub fn take_next(&mut self) -> Option<NodeId> {
+        self.ready.pop_first().map(|(_, node)| node)
+    }
+
+    pub fn received(&self, node: NodeId) -> Signal {
+        self.slots[node].received
+    }
+
+    pub fn finish(&mut self, node: NodeId, signal: Signal) {
+        for (follower, hears) in std::mem::take(&mut self.slots[node].followers) {
+            let slot = &mut self.slots[follower];
+            slot.received.failed |= signal.failed;
+            if hears {
+                slot.received.notice = slot.received.notice.max(signal.notice);
+            }
+            slot.waits_for -= 1;
+            match (slot.waits_for, slot.is_junction, slot.received) {
+                (0, true, received) => self.finish(follower, received),
+                (0, false, _) => drop(self.ready.insert((slot.priority, follower))),
+                _ => {}
+            }
+        }
+    }
+
+    /// Adds a node that ranks right behind `parent`, at `place` among those added there. It needs a [`Self::link`].
+    pub fn add_behind(&mut self, parent: NodeId, place: usize) -> NodeId {
+        self.slots.push(Slot { priority: (self.slots[parent].priority.0, place), ..Slot::default() });
+        self.slots.len() - 1
+    }
+
+    /// Adds an edge from a node that has not finished.
+    pub fn link(&mut self, from: NodeId, to: NodeId, hears: bool) {
+        self.slots[from].followers.push((to, hears));
+        self.slots[to].waits_for += 1;
+    }
+
+    pub fn follows(&self, node: NodeId, other: NodeId) -> bool {
+        self.slots[other].followers.iter().any(|(follower, _)| *follower == node)
+    }
+
+    /// Makes those that wait for `node` wait for `heir` instead, all but `kept`.
+    pub fn hand_over(&mut self, node: NodeId, heir: NodeId, kept: Option<NodeId>) {
+        let followers = std::mem::take(&mut self.slots[node].followers).into_iter();
+        let (stay, move_on) = followers.partition(|(follower, _)| Some(*follower) == kept);
+        self.slots[node].followers = stay;
+        self.slots[heir].followers = move_on;
+    }
+}
