@@ -1,6 +1,7 @@
 //! What RPM knows: versions, capabilities, packages and repos.
 
 mod capability;
+mod database;
 mod dependency;
 pub mod inventory;
 mod package;
@@ -9,6 +10,7 @@ mod set;
 mod version;
 
 pub use capability::{Capability, Comparison};
+pub use database::Database;
 pub use dependency::Dependency;
 pub use package::{ConfigKind, Package, PackagedFile, Repo, ScriptPhase};
 pub use set::{PackageSet, is_built_in};

@@ -25,6 +25,12 @@ pub struct Package {
 }
 
 impl Package {
+    /// Every name under which it may satisfy something, perhaps with repeats.
+    pub(super) fn offered_names(&self) -> impl Iterator<Item = &str> {
+        let provides = self.provides.iter().map(|provided| &provided.name);
+        [&self.nevra.name].into_iter().chain(provides).chain(self.files.keys()).map(String::as_str)
+    }
+
     /// Whether its own name and version match, which is all that an `Obsoletes` looks at.
     pub fn is_named_by(&self, wanted: &Capability) -> bool {
         wanted.name == self.nevra.name && wanted.meets(Comparison::Equal, &self.nevra.evr)

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rpmrepo_metadata::visitor::{RequirementData, parse_primary};
 use rpmrepo_metadata::{FileType, PrimaryVisitor, RequirementType, utils};
 
-use super::{Capability, Comparison, Dependency, Evr, Nevra, Package, PackagedFile};
+use super::{Capability, Comparison, Dependency, Evr, Nevra, Package};
 use crate::error::{InputError, Location};
 
 /// Of decompressed XML. Fedora's 70,000 packages take about 200 MB.
@@ -201,12 +201,10 @@ impl PrimaryVisitor for Collector<'_> {
         self.add(&entry, |package| &mut package.supplements);
     }
 
-    /// Folders and ghosts meet a requirement, but put no file on the host.
-    fn add_file(&mut self, kind: FileType, path: &str) {
-        match kind {
-            FileType::File => _ = self.current.files.insert(path.into(), PackagedFile::default()),
-            FileType::Dir | FileType::Ghost => self.current.provides.push(Capability::named(path)),
-        }
+    /// The metadata tells neither a file's content nor whether it is a link or a config file, so it only meets
+    /// requirements.
+    fn add_file(&mut self, _kind: FileType, path: &str) {
+        self.current.provides.push(Capability::named(path));
     }
 
     fn end_package(&mut self) {

@@ -20,8 +20,7 @@ impl<'a> PackageSet<'a> {
         let packages: Vec<_> = packages.into_iter().collect();
         let mut offers: HashMap<&str, Vec<usize>> = HashMap::with_capacity(packages.len());
         for (place, package) in packages.iter().enumerate() {
-            let provides = package.provides.iter().map(|provided| &provided.name);
-            for name in [&package.nevra.name].into_iter().chain(provides).chain(package.files.keys()) {
+            for name in package.offered_names() {
                 let places = offers.entry(name).or_default();
                 if places.last() != Some(&place) {
                     places.push(place);

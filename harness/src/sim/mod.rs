@@ -1,8 +1,27 @@
 //! The simulated host: a value with a virtual clock, and no I/O.
+//!
+//! A [`Machine`] runs commands through its [`shell`], which calls its [`programs`]; those change its [`State`].
+
+mod accounts;
+mod clock;
+mod files;
+mod machine;
+mod programs;
+mod rig;
+mod rpm;
+mod seams;
+mod setup;
+mod shell;
+#[cfg(test)]
+mod tests;
+mod units;
+
+pub use machine::{Machine, State};
+pub use rig::SimulatedRig;
 
 use crate::host::Rig;
 use crate::scenario::Scenario;
 
-pub fn start(_scenario: &Scenario) -> Box<dyn Rig + '_> {
-    todo!()
+pub fn start(scenario: &Scenario) -> Box<dyn Rig + '_> {
+    Box::new(SimulatedRig::new(scenario))
 }

@@ -1,0 +1,216 @@
+//! The machine: its state, and the few ways in which that changes and is recorded.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use indexmap::IndexSet;
+
+use super::accounts::Accounts;
+use super::clock::{Clock, Wait};
+use super::files::{Files, Refusal, plain};
+use super::units::Unit;
+use crate::error::EnvironmentError;
+use crate::host::{Boot, Ending};
+use crate::manager::Memory;
+use crate::report::{Action, CommandRecord, Entry, EntryKind, Event, Scriptlet};
+use crate::rpm::{Database, Repo};
+use crate::scenario::{Fault, Scenario};
+
+#[derive(Debug, Clone)]
+pub struct Machine<'a> {
+    pub(super) scenario: &'a Scenario,
+    /// The files of the host before the scenario put anything on it.
+    pub(super) bare: Files,
+    pub(super) repos: Vec<Repo>,
+    pub(super) state: State,
+    pub(super) fault: Fault,
+    pub(super) clock: Clock,
+    pub(super) journal: Journal,
+    pub(super) work: Work,
+}
+
+/// All that decides the host's future.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub struct State {
+    pub(super) root: Root,
+    pub(super) units: BTreeMap<String, Unit>,
+    pub(super) boot: Boot,
+    pub(super) memory: Memory,
+    pub(super) command_places: BTreeMap<String, usize>,
+    /// Resources with an undeclared guard whose command has had its one run.
+    pub(super) guards_met: BTreeSet<Option<Arc<str>>>,
+}
+
+/// What lies on the disk. Clones share until one changes.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
+pub(super) struct Root {
+    pub files: Files,
+    pub packages: Arc<Database>,
+    pub accounts: Arc<Accounts>,
+}
+
+/// What happened since the last observation.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Journal {
+    pub events: Vec<Event>,
+    pub commands: Vec<CommandRecord>,
+    pub assumed: IndexSet<String>,
+    pub reboot_requested: bool,
+    pub transactions: u32,
+}
+
+/// What is going on right now.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Work {
+    pub resource: Option<Arc<str>>,
+    pub transaction: Option<u32>,
+    pub scriptlet: Option<Scriptlet>,
+    /// The deadline or a `kill` fault has ended everything that ran.
+    pub halted: Option<Ending>,
+    /// The running program is the command's own process, the only one that a timeout's signal reaches.
+    pub exposed: bool,
+    /// The command must not show in any report.
+    pub sensitive: bool,
+    /// How many results were guessed, and how many commands ran, since the agent's command began.
+    pub guesses: usize,
+    pub commands_run: usize,
+    /// In bytes, by expanding words.
+    pub text_made: usize,
+    /// The resource's guard was a guess.
+    pub guard_guessed: bool,
+    /// Of shells inside shells.
+    pub depth: usize,
+    pub trouble: Option<EnvironmentError>,
+}
+
+impl Machine<'_> {
+    pub fn state(&self) -> &State {
+        &self.state
+    }
+
+    pub(super) fn files(&self) -> &Files {
+        &self.state.root.files
+    }
+
+    pub(super) fn packages(&self) -> &Database {
+        &self.state.root.packages
+    }
+
+    pub(super) fn is_halted(&self) -> bool {
+        self.work.halted.is_some()
+    }
+
+    /// Whether the running program has been ended by a signal.
+    pub(super) fn is_signalled(&self) -> bool {
+        self.is_halted() || (self.work.exposed && self.clock.timed_out())
+    }
+
+    pub(super) fn record(&mut self, action: Action) {
+        if self.fault.kill.as_ref().is_some_and(|event| *event == action.to_string()) {
+            self.work.halted = Some(Ending::Killed);
+        }
+        let Work { resource, transaction, scriptlet, .. } = &self.work;
+        let event = Event { action, by: resource.clone(), transaction: *transaction, scriptlet: scriptlet.clone() };
+        self.journal.events.push(event);
+    }
+
+    pub(super) fn take_for_granted(&mut self, what: String) {
+        self.journal.assumed.insert(what);
+    }
+
+    /// Takes for granted something that decides a command's result.
+    pub(super) fn guess(&mut self, what: String) {
+        self.work.guesses += 1;
+        self.take_for_granted(what);
+    }
+
+    /// Tells whether the running program lived through the wait.
+    pub(super) fn wait(&mut self, duration: Duration) -> bool {
+        if self.clock.pass(duration) == Wait::PastDeadline {
+            self.work.halted = Some(Ending::Deadline);
+        }
+        !self.is_signalled()
+    }
+
+    pub(super) fn read_file(&self, path: &str) -> Result<Arc<str>, Refusal> {
+        let real = self.files().resolve(path, true)?;
+        match self.state.root.accounts.file(&real) {
+            Some(table) => Ok(table.into()),
+            None => self.files().get(&real).ok_or(Refusal::Missing)?.content().cloned().ok_or(Refusal::IsFolder),
+        }
+    }
+
+    /// The real path at which `path` can be created.
+    pub(super) fn place_for(&mut self, path: &str, follow: bool) -> Result<String, Refusal> {
+        let real = self.files().resolve(path, follow)?;
+        if let Some(&folder) = self.files().missing_folders(&real).last() {
+            if !self.scenario.host.assume_unknown {
+                return Err(Refusal::Missing);
+            }
+            self.state.root.files.plant(folder, Entry::new(EntryKind::Folder))?;
+            self.take_for_granted(format!("the folder {folder} exists"));
+        }
+        Ok(real)
+    }
+
+    /// Makes `path` be `entry`; a link at its end is replaced.
+    pub(super) fn put(&mut self, path: &str, entry: Entry) -> Result<(), Refusal> {
+        if self.is_halted() {
+            return Err(Refusal::Killed);
+        }
+        let real = self.place_for(path, false)?;
+        let present = self.files().get(&real);
+        if present == Some(&entry) {
+            return Ok(());
+        }
+        if present.is_some_and(|present| present.kind == EntryKind::Folder && entry.kind != EntryKind::Folder) {
+            return Err(Refusal::IsFolder);
+        }
+        let needs_room =
+            entry.content().is_some_and(|new| !new.is_empty() && present.and_then(Entry::content) != Some(new));
+        if self.fault.disk_full && needs_room {
+            return Err(Refusal::DiskFull);
+        }
+        self.state.root.files.insert(real.clone(), entry.clone());
+        self.record(Action::Write { path: real, entry });
+        Ok(())
+    }
+
+    /// Writes through a link, and keeps the mode and owner of a file that is there.
+    pub(super) fn write_content(&mut self, path: &str, content: Arc<str>) -> Result<(), Refusal> {
+        let real = self.place_for(path, true)?;
+        let entry = match self.files().get(&real) {
+            Some(present) => Entry { kind: EntryKind::File(content), ..present.clone() },
+            None => plain(content),
+        };
+        self.put(&real, entry)
+    }
+
+    /// Makes the missing folders above `path`.
+    pub(super) fn make_folders_for(&mut self, path: &str) -> Result<(), Refusal> {
+        let real = self.files().resolve(path, true)?;
+        self.files()
+            .missing_folders(&real)
+            .into_iter()
+            .try_for_each(|folder| self.put(folder, Entry::new(EntryKind::Folder)))
+    }
+
+    /// Removes `path` and all below it, deepest first.
+    pub(super) fn delete(&mut self, path: &str) -> Result<(), Refusal> {
+        let real = self.files().resolve(path, false)?;
+        self.files().get(&real).ok_or(Refusal::Missing)?;
+        if real == "/" {
+            return Err(Refusal::Busy);
+        }
+        let below: Vec<_> = self.files().below(&real).rev().map(|(path, _)| path.clone()).collect();
+        for path in below.into_iter().chain([real]) {
+            if self.is_halted() {
+                return Err(Refusal::Killed);
+            }
+            self.state.root.files.remove(&path);
+            self.record(Action::Delete(path));
+        }
+        Ok(())
+    }
+}

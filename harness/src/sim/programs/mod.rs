@@ -1,0 +1,202 @@
+//! The programs that the simulator knows, and those that a scenario declares.
+
+mod accounts;
+mod condition;
+mod files;
+mod options;
+mod system;
+mod systemctl;
+mod text;
+
+use std::sync::Arc;
+
+pub use options::Options;
+pub use text::unescape;
+
+use super::files::{Refusal, base_name};
+use super::machine::Machine;
+use super::shell::Process;
+use crate::host::Output;
+use crate::manager;
+use crate::report::{CommandRecord, Entry, EntryKind};
+use crate::scenario::{DeclaredCommand, Scenario};
+
+/// Of programs that start programs.
+const DEPTH_LIMIT: usize = 64;
+
+pub struct Call<'c> {
+    pub name: &'c str,
+    pub arguments: &'c [String],
+    pub process: &'c Process,
+}
+
+/// Gives `None` for arguments that it doesn't model, which makes the call an undeclared one.
+type Program = fn(&mut Machine, &Call) -> Option<Output>;
+
+const PROGRAMS: [(&str, Program); 39] = [
+    ("/usr/bin/:", |_, _| Some(Output::default())),
+    ("/usr/bin/[", condition::test),
+    ("/usr/bin/bash", system::shell),
+    ("/usr/bin/cat", text::cat),
+    ("/usr/bin/chmod", files::chmod),
+    ("/usr/bin/chown", files::chown),
+    ("/usr/bin/cp", files::copy),
+    ("/usr/bin/echo", text::echo),
+    ("/usr/bin/egrep", text::grep),
+    ("/usr/bin/env", system::env),
+    ("/usr/bin/false", |_, _| Some(Output::failure(1, ""))),
+    ("/usr/bin/getent", accounts::getent),
+    ("/usr/bin/grep", text::grep),
+    ("/usr/bin/head", text::end_of),
+    ("/usr/bin/id", accounts::id),
+    ("/usr/bin/ln", files::link),
+    ("/usr/bin/mkdir", files::mkdir),
+    ("/usr/bin/mv", files::copy),
+    ("/usr/bin/printf", text::printf),
+    ("/usr/bin/rm", files::rm),
+    ("/usr/bin/rmdir", files::rmdir),
+    ("/usr/bin/rpm", super::rpm::command),
+    ("/usr/bin/sh", system::shell),
+    ("/usr/bin/sleep", system::sleep),
+    ("/usr/bin/systemctl", systemctl::systemctl),
+    ("/usr/bin/tail", text::end_of),
+    ("/usr/bin/test", condition::test),
+    ("/usr/bin/touch", files::touch),
+    ("/usr/bin/true", |_, _| Some(Output::default())),
+    ("/usr/bin/uname", system::uname),
+    ("/usr/bin/wc", text::count_lines),
+    ("/usr/sbin/groupadd", accounts::set_group),
+    ("/usr/sbin/groupdel", accounts::groupdel),
+    ("/usr/sbin/groupmod", accounts::set_group),
+    ("/usr/sbin/reboot", system::reboot),
+    ("/usr/sbin/shutdown", system::reboot),
+    ("/usr/sbin/useradd", accounts::set_user),
+    ("/usr/sbin/userdel", accounts::userdel),
+    ("/usr/sbin/usermod", accounts::set_user),
+];
+
+/// Where the host's programs lie.
+pub fn paths(scenario: &Scenario) -> impl Iterator<Item = String> {
+    let managers =
+        ["dnf", "dnf5", "yum", "zypper"].into_iter().filter(|name| manager::answers_to(scenario.host.manager, name));
+    let names =
+        PROGRAMS.iter().map(|(path, _)| *path).chain(managers).chain(scenario.commands.keys().map(String::as_str));
+    names.map(|name| if name.starts_with('/') { name.into() } else { format!("/usr/bin/{name}") })
+}
+
+/// Joins the results for several operands: all that they printed, and the last failure's exit code.
+pub fn join(outputs: impl IntoIterator<Item = Output>) -> Output {
+    outputs.into_iter().fold(Output::default(), |mut all, one| {
+        all.exit_code = if one.exit_code == 0 { all.exit_code } else { one.exit_code };
+        all.stdout += &one.stdout;
+        all.stderr += &one.stderr;
+        all
+    })
+}
+
+impl<'a> Machine<'a> {
+    pub(super) fn run_program(&mut self, words: &[String], process: &Process) -> Output {
+        let Some((program, arguments)) = words.split_first().filter(|_| self.work.depth < DEPTH_LIMIT) else {
+            return Output::failure(126, "can't run the command\n");
+        };
+        self.work.depth += 1;
+        let output = self.dispatch(program, &Call { name: base_name(program), arguments, process });
+        self.work.depth -= 1;
+        output
+    }
+
+    fn dispatch(&mut self, program: &str, call: &Call) -> Output {
+        if let Some((key, declared)) = self.declaration(program, call.process) {
+            return self.run_declared(key, declared);
+        }
+        if manager::answers_to(self.scenario.host.manager, call.name) || call.name == "needs-restarting" {
+            return self.run_manager(call);
+        }
+        if matches!(call.name, "dnf" | "dnf5" | "yum" | "zypper") && !self.scenario.host.assume_unknown {
+            return Output::failure(127, format!("sh: {program}: command not found\n"));
+        }
+        let known = PROGRAMS.iter().find(|(path, _)| base_name(path) == call.name);
+        known.and_then(|(_, run)| run(self, call)).unwrap_or_else(|| {
+            // Arguments may hold secrets.
+            self.guess(match known {
+                _ if self.work.sensitive => "a redacted command succeeds and does nothing".into(),
+                Some(_) => {
+                    format!("`{program}`, with arguments that the simulator doesn't know, succeeds and does nothing")
+                }
+                None => format!("the undeclared command `{program}` succeeds and does nothing"),
+            });
+            Output::default()
+        })
+    }
+
+    fn declaration(&self, program: &str, process: &Process) -> Option<(&'a String, &'a DeclaredCommand)> {
+        let commands = &self.scenario.commands;
+        let real = |path: &str| self.files().resolve(&process.absolute(path), true);
+        let is_same = |key: &str| {
+            base_name(key) == base_name(program)
+                && (!key.contains('/') || !program.contains('/') || real(key) == real(program))
+        };
+        commands.get_key_value(program).or_else(|| commands.iter().find(|(key, _)| is_same(key)))
+    }
+
+    fn run_declared(&mut self, key: &str, declared: &DeclaredCommand) -> Output {
+        let place = self.state.command_places.entry(key.into()).or_default();
+        let exit_code = declared.exits.get(*place).copied().unwrap_or(0);
+        *place = (*place + 1).min(declared.exits.len().saturating_sub(1));
+        if !self.wait(declared.takes) || exit_code != 0 {
+            return Output::failure(exit_code, "");
+        }
+        join(declared.writes.iter().map(|(path, content)| {
+            let written = self.make_folders_for(path).and_then(|()| self.write_content(path, content.clone()));
+            written.map_or_else(
+                |refusal| Output::failure(1, format!("{key}: {path}: {refusal}\n")),
+                |()| Output::default(),
+            )
+        }))
+    }
+
+    fn run_manager(&mut self, call: &Call) -> Output {
+        let words: Vec<_> = [call.name.to_owned()].into_iter().chain(call.arguments.iter().cloned()).collect();
+        let is_plugin = call.name == "needs-restarting";
+        let place = self.journal.commands.len();
+        let outcome = manager::run(self.scenario.host.manager, if is_plugin { &words } else { call.arguments }, self);
+        let output = outcome.unwrap_or_else(|trouble| {
+            self.work.trouble = Some(trouble);
+            Output::failure(1, "")
+        });
+        if !is_plugin {
+            let (line, printed) = match self.work.sensitive {
+                true => (format!("{} [redacted]", call.name), String::new()),
+                false => (words.join(" "), format!("{}{}", output.stdout, output.stderr)),
+            };
+            let record =
+                CommandRecord { line, exit_code: output.exit_code, output: printed, by: self.work.resource.clone() };
+            self.journal.commands.insert(place, record);
+        }
+        output
+    }
+
+    /// Whether `path` can be a program's working folder.
+    pub(super) fn enter(&mut self, path: &str) -> Result<(), Refusal> {
+        self.place_for(&format!("{path}/any"), false).map(drop)
+    }
+
+    /// What a program finds at `path`. A file that nobody mentioned is a guess, if unknown things are taken to exist.
+    fn inspect(&mut self, path: &str, follow: bool) -> Result<Entry, Refusal> {
+        let found = self.files().find(path, follow).cloned();
+        if found == Err(Refusal::Missing) && self.scenario.host.assume_unknown {
+            let what = if self.work.sensitive { "that a redacted command reads" } else { path };
+            self.guess(format!("the file {what} is as a command needs it"));
+            return Ok(Entry::new(EntryKind::File("".into())));
+        }
+        found
+    }
+
+    pub(super) fn read_input(&mut self, path: &str) -> Result<Arc<str>, Refusal> {
+        if path == "/dev/null" {
+            return Ok("".into());
+        }
+        let entry = self.inspect(path, true)?;
+        self.read_file(path).or_else(|refusal| entry.content().cloned().ok_or(refusal))
+    }
+}

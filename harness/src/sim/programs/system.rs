@@ -1,0 +1,61 @@
+//! Programs that start others, wait, or speak of the boot.
+
+use std::time::Duration;
+
+use super::{Call, Options};
+use crate::host::Output;
+use crate::sim::machine::Machine;
+use crate::sim::shell::Process;
+
+pub fn shell(machine: &mut Machine, call: &Call) -> Option<Output> {
+    let start = call.arguments.iter().position(|argument| !argument.starts_with('-'))?;
+    let options = Options::parse(&call.arguments[..start], "c e l|login u x").filter(|options| options.has("c"))?;
+    let arguments = call.arguments.iter().skip(start + 2).cloned().collect();
+    let process = Process { arguments, exits_on_error: options.has("e"), ..call.process.clone() };
+    Some(machine.run_script(&call.arguments[start], process))
+}
+
+pub fn env(machine: &mut Machine, call: &Call) -> Option<Output> {
+    let assigned: Vec<_> = call.arguments.iter().map_while(|argument| argument.split_once('=')).collect();
+    let words = Some(&call.arguments[assigned.len()..])
+        .filter(|words| words.first().is_some_and(|name| !name.starts_with('-')))?;
+    let mut process = call.process.clone();
+    process.variables.extend(assigned.into_iter().map(|(name, value)| (name.into(), value.into())));
+    Some(machine.run_program(words, &process))
+}
+
+pub fn sleep(machine: &mut Machine, call: &Call) -> Option<Output> {
+    let seconds = |text: &String| {
+        let units = [('s', 1.0), ('m', 60.0), ('h', 3600.0), ('d', 86400.0)];
+        let (number, unit) =
+            units.iter().find_map(|(mark, unit)| Some((text.strip_suffix(*mark)?, *unit))).unwrap_or((text, 1.0));
+        number.parse::<f64>().ok().filter(|number| *number >= 0.0).map(|number| number * unit)
+    };
+    let Some(total) = call.arguments.iter().map(seconds).sum::<Option<f64>>().filter(|_| !call.arguments.is_empty())
+    else {
+        return Some(Output::failure(1, "sleep: invalid time interval\n"));
+    };
+    machine.wait(Duration::try_from_secs_f64(total).unwrap_or(Duration::MAX));
+    Some(Output::default())
+}
+
+pub fn uname(machine: &mut Machine, call: &Call) -> Option<Output> {
+    let options = Options::parse(call.arguments, "s|kernel-name r|kernel-release m|machine")?;
+    let release = match &machine.state.boot.kernel {
+        Some(kernel) => format!("{}-{}.{}", kernel.evr.version, kernel.evr.release, kernel.arch),
+        None => "0-0.x86_64".into(),
+    };
+    let facts = [("s", "Linux"), ("r", &release), ("m", "x86_64")];
+    let asked: Vec<_> = facts.into_iter().filter(|(option, _)| options.has(option)).map(|(_, fact)| fact).collect();
+    Some(Output::success(if asked.is_empty() { "Linux".into() } else { asked.join(" ") } + "\n"))
+}
+
+/// `reboot` and `shutdown` only ask; the runner reboots when the step is over.
+pub fn reboot(machine: &mut Machine, call: &Call) -> Option<Output> {
+    let options = Options::parse(call.arguments, "r|reboot c f|force no-wall")?;
+    let wanted = !options.has("c");
+    (call.name == "reboot" || options.has("r") || !wanted).then(|| {
+        machine.journal.reboot_requested = wanted;
+        Output::default()
+    })
+}

@@ -1,0 +1,123 @@
+//! The simulated machine with the built-in agent on it, as the runner drives them.
+
+use std::collections::BTreeMap;
+use std::mem;
+use std::sync::Arc;
+
+use super::machine::{Machine, Work};
+use super::setup::{RUNTIME_FOLDERS, is_base};
+use crate::agent::Agent;
+use crate::host::{Boot, Command, Ending, Host, HostResult, Output, Rig};
+use crate::report::{Action, AgentReport, CutShort, Entry, EntryKind, HostState, Observation};
+use crate::rpm::Repo;
+use crate::scenario::{ApplyOptions, Fault, Scenario, Status};
+
+#[derive(Debug, Clone)]
+pub struct SimulatedRig<'a> {
+    pub machine: Machine<'a>,
+    agent: Agent,
+}
+
+impl<'a> SimulatedRig<'a> {
+    pub fn new(scenario: &'a Scenario) -> Self {
+        Self { machine: Machine::new(scenario), agent: Agent::new(&scenario.host) }
+    }
+}
+
+impl Machine<'_> {
+    /// Ends a step, and tells what was going on when it ended.
+    fn come_to_rest(&mut self) -> Work {
+        self.clock = Default::default();
+        mem::take(&mut self.work)
+    }
+
+    fn visible_state(&self) -> HostState {
+        let files = self.files().iter().filter(|(path, entry)| self.bare.get(path) != Some(entry));
+        let packages = self.packages().iter().filter(|package| !is_base(package));
+        HostState {
+            packages: packages.map(|package| package.nevra.clone()).collect(),
+            files: files.map(|(path, entry)| (path.clone(), entry.clone())).collect(),
+            units: self.unit_states(),
+            command_places: self.state.command_places.clone(),
+        }
+    }
+}
+
+/// An agent can't tell that it was killed after a write, so its report goes on past its end.
+fn end_at(report: &mut AgentReport, resource: Option<&str>, reason: CutShort) {
+    report.cut_short = Some(reason);
+    if let Some(place) = report.resources.iter().position(|listed| Some(&*listed.reference) == resource) {
+        report.resources.truncate(place + 1);
+        report.resources[place].status = Status::Failed;
+    }
+}
+
+impl Rig for SimulatedRig<'_> {
+    fn tools(&self) -> BTreeMap<String, String> {
+        BTreeMap::new()
+    }
+
+    fn apply(&mut self, options: &ApplyOptions) -> HostResult<AgentReport> {
+        self.machine.clock.deadline = options.deadline;
+        let mut report = self.agent.apply(options, &mut self.machine)?;
+        let work = self.machine.come_to_rest();
+        if let Some(ending) = work.halted {
+            let reason = if ending == Ending::Deadline { CutShort::Deadline } else { CutShort::Killed };
+            end_at(&mut report, work.resource.as_deref(), reason);
+        }
+        Ok(report)
+    }
+
+    fn run_shell(&mut self, command: &str) -> HostResult<Output> {
+        let output = self.machine.run(&Command::shell(command));
+        self.machine.come_to_rest();
+        output
+    }
+
+    fn publish(&mut self, addition: &Repo) -> HostResult<()> {
+        match self.machine.repos.iter_mut().find(|repo| repo.name == addition.name) {
+            Some(repo) => {
+                let known = crate::rpm::PackageSet::new(addition.packages.iter());
+                let kept = repo.packages.iter().filter(|package| known.get(&package.nevra).is_none());
+                repo.packages = Arc::new(kept.chain(addition.packages.iter()).cloned().collect());
+            }
+            None => self.machine.repos.push(addition.clone()),
+        }
+        Ok(())
+    }
+
+    fn set_fault(&mut self, fault: &Fault) -> HostResult<()> {
+        self.machine.fault = fault.clone();
+        Ok(())
+    }
+
+    fn reboot(&mut self) -> HostResult<()> {
+        let machine = &mut self.machine;
+        // A boot is no command of the agent's, so nothing kills it.
+        let kill = machine.fault.kill.take();
+        machine.record(Action::Reboot);
+        machine.state.root.files.empty("/run");
+        for folder in RUNTIME_FOLDERS {
+            let entry = machine.bare.get(folder).cloned().unwrap_or_else(|| Entry::new(EntryKind::Folder));
+            machine.state.root.files.insert(folder.into(), entry);
+        }
+        machine.state.boot = Boot::with(machine.packages().iter().map(AsRef::as_ref));
+        machine.boot_units();
+        machine.fault.kill = kill;
+        machine.come_to_rest().trouble.map_or(Ok(()), Err)
+    }
+
+    fn observe(&mut self) -> HostResult<Observation> {
+        if let Some(trouble) = self.machine.work.trouble.take() {
+            return Err(trouble);
+        }
+        let journal = mem::take(&mut self.machine.journal);
+        Ok(Observation {
+            events: journal.events,
+            commands: journal.commands,
+            state: self.machine.visible_state(),
+            reboot_requested: journal.reboot_requested,
+            assumed: journal.assumed.into_iter().collect(),
+        })
+    }
+}

@@ -1,0 +1,135 @@
+//! The machine as an agent sees it, and as a package manager does.
+
+use std::sync::Arc;
+
+use super::accounts::Kind;
+use super::files::Refusal;
+use super::machine::Machine;
+use super::setup::is_base;
+use super::shell::Process;
+use crate::host::{Command, Ending, FileOutcome, Host, HostResult, Line, Output, Role};
+use crate::manager::{Commit, Memory, System, Transaction};
+use crate::report::{Action, Entry};
+use crate::rpm::{Nevra, Package, Repo};
+use crate::scenario::Fault;
+
+impl Machine<'_> {
+    fn launch(&mut self, command: &Command) -> Output {
+        let mut process = Process { variables: command.environment.iter().cloned().collect(), ..Process::default() };
+        if let Some(folder) = &command.cwd {
+            if let Err(refusal) = self.enter(folder) {
+                return Output::failure(1, format!("{refusal} - {folder}\n"));
+            }
+            process.folder.clone_from(folder);
+        }
+        match &command.line {
+            Line::Words(words) => self.run_program(words, &process),
+            Line::Shell(text) => self.run_script(text, process),
+        }
+    }
+
+    /// Lets the command run while it hasn't yet succeeded.
+    fn answer_for_guard(&mut self, runs_on_success: bool) -> i32 {
+        self.work.guard_guessed = true;
+        if let Some(resource) = self.work.resource.clone() {
+            self.take_for_granted(format!("the guard of {resource} lets its command run once"));
+        }
+        i32::from(runs_on_success == self.state.guards_met.contains(&self.work.resource))
+    }
+}
+
+impl Host for Machine<'_> {
+    fn run(&mut self, command: &Command) -> HostResult<Output> {
+        // A manager's own call is part of the command that started the manager.
+        if self.work.depth > 0 {
+            return Ok(self.launch(command));
+        }
+        let shown = match &command.role {
+            Role::Exec { shown } if !self.is_halted() => Some(shown),
+            _ => None,
+        };
+        self.work.sensitive = shown.is_some_and(|shown| shown.contains("redacted]"));
+        shown.iter().for_each(|&shown| self.record(Action::Exec(shown.clone())));
+        (self.work.guesses, self.work.commands_run, self.work.text_made, self.work.exposed) = (0, 0, 0, true);
+        self.clock.restart_timeout(command.timeout);
+        let mut output = if self.is_halted() { Output::default() } else { self.launch(command) };
+        let timed_out = self.clock.restart_timeout(None).then_some(Ending::TimedOut);
+        output.ending = self.work.halted.or(timed_out).unwrap_or_default();
+        match (&command.role, output.ending) {
+            (_, Ending::Deadline | Ending::Killed) => output.exit_code = 137,
+            (_, Ending::TimedOut) => output.exit_code = 143,
+            (Role::Guard { runs_on_success }, _) if self.work.guesses > 0 => {
+                output.exit_code = self.answer_for_guard(*runs_on_success);
+            }
+            (Role::Exec { .. }, _) if self.work.guard_guessed && output.succeeded() => {
+                self.state.guards_met.insert(self.work.resource.clone());
+            }
+            _ => {}
+        }
+        self.work.trouble.take().map_or(Ok(output), Err)
+    }
+
+    fn entry(&mut self, path: &str) -> HostResult<Option<Entry>> {
+        Ok(self.files().find(path, false).ok().cloned())
+    }
+
+    fn list(&mut self, folder: &str) -> HostResult<Vec<String>> {
+        Ok(self.files().list(folder))
+    }
+
+    fn write(&mut self, path: &str, entry: &Entry) -> HostResult<FileOutcome> {
+        let Some(owner) = self.account_name(Kind::User, &entry.owner) else {
+            return Ok(Err(format!("Could not find user {}", entry.owner)));
+        };
+        let Some(group) = self.account_name(Kind::Group, &entry.group) else {
+            return Ok(Err(format!("Could not find group {}", entry.group)));
+        };
+        Ok(self.put(path, Entry { owner, group, ..entry.clone() }).map_err(|refusal| format!("{refusal} - {path}")))
+    }
+
+    fn remove(&mut self, path: &str) -> HostResult<FileOutcome> {
+        Ok(match self.delete(path) {
+            Ok(()) | Err(Refusal::Missing) => Ok(()),
+            Err(refusal) => Err(format!("{refusal} - {path}")),
+        })
+    }
+
+    fn attribute_to(&mut self, resource: Option<&str>) -> HostResult<()> {
+        // After a halt, it goes on naming the resource that was at work.
+        if !self.is_halted() {
+            (self.work.resource, self.work.guard_guessed) = (resource.map(Into::into), false);
+        }
+        Ok(())
+    }
+}
+
+impl System for Machine<'_> {
+    fn installed(&mut self) -> HostResult<Vec<Arc<Package>>> {
+        Ok(self.packages().iter().filter(|package| !is_base(package)).cloned().collect())
+    }
+
+    fn repo_at(&self, url: &str) -> Option<Repo> {
+        let unknown = || self.scenario.host.assume_unknown.then(Repo::default);
+        self.repos.iter().find(|repo| repo.url() == url).cloned().or_else(unknown)
+    }
+
+    fn memory(&mut self) -> &mut Memory {
+        &mut self.state.memory
+    }
+
+    fn fault(&self) -> &Fault {
+        &self.fault
+    }
+
+    fn assume(&mut self, what: String) {
+        self.take_for_granted(what);
+    }
+
+    fn boot(&self) -> (Option<Nevra>, Vec<Nevra>) {
+        (self.state.boot.kernel.clone(), self.state.boot.waiting(self.packages().iter().map(AsRef::as_ref)))
+    }
+
+    fn commit(&mut self, transaction: &Transaction) -> HostResult<Commit> {
+        Ok(self.carry_out(transaction, Default::default()))
+    }
+}

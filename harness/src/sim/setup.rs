@@ -1,0 +1,118 @@
+//! The machine as a scenario describes it before the first step.
+
+use std::sync::Arc;
+
+use super::accounts::{ACCOUNT_FILES, Accounts};
+use super::files::{Files, plain};
+use super::machine::{Machine, Root, State};
+use super::programs;
+use super::units::Unit;
+use crate::host::{Boot, setup};
+use crate::report::{Entry, EntryKind};
+use crate::rpm::{Capability, Database, Evr, Nevra, Package};
+use crate::scenario::{Manager, Scenario};
+
+const FOLDERS: &str = "/ /boot /dev /etc /etc/default /etc/profile.d /etc/systemd /etc/systemd/system /home /media /mnt \
+    /opt /proc /root /run /srv /sys /tmp /usr /usr/bin /usr/include /usr/lib /usr/lib/systemd /usr/lib/systemd/system \
+    /usr/lib64 /usr/libexec /usr/local /usr/local/bin /usr/local/etc /usr/local/lib /usr/local/sbin /usr/local/share \
+    /usr/sbin /usr/share /usr/src /var /var/cache /var/lib /var/local /var/log /var/opt /var/spool /var/tmp";
+
+const LINKS: [(&str, &str); 6] = [
+    ("/bin", "usr/bin"),
+    ("/lib", "usr/lib"),
+    ("/lib64", "usr/lib64"),
+    ("/sbin", "usr/sbin"),
+    ("/var/lock", "/run/lock"),
+    ("/var/run", "/run"),
+];
+
+/// What every boot puts into the empty `/run`.
+pub const RUNTIME_FOLDERS: [&str; 3] = ["/run/lock", "/run/systemd", "/run/systemd/system"];
+
+const BASE_PACKAGES: [(&str, &[&str]); 2] = [("pkgdrill-base", &["/bin/sh", "<lua>"]), ("pkgdrill-release", &[])];
+
+pub fn is_base(package: &Package) -> bool {
+    BASE_PACKAGES.iter().any(|(name, _)| *name == package.nevra.name)
+}
+
+fn base_packages() -> impl Iterator<Item = Arc<Package>> {
+    BASE_PACKAGES.into_iter().map(|(name, provides)| {
+        let nevra = Nevra { name: name.into(), evr: Evr::parse("1-1"), arch: "noarch".into() };
+        Arc::new(Package {
+            nevra,
+            provides: provides.iter().copied().map(Capability::named).collect(),
+            ..Package::default()
+        })
+    })
+}
+
+fn bare_files(scenario: &Scenario, manager_files: &[(String, String)]) -> Files {
+    let mut files = Files::default();
+    for folder in FOLDERS.split(' ').chain(RUNTIME_FOLDERS) {
+        let mode = match folder {
+            "/tmp" | "/var/tmp" | "/run/lock" => 0o1777,
+            "/root" => 0o700,
+            _ => 0o755,
+        };
+        files.insert(folder.into(), Entry { mode, ..Entry::new(EntryKind::Folder) });
+    }
+    for (path, target) in LINKS {
+        files.insert(path.into(), Entry::new(EntryKind::Link(target.into())));
+    }
+    for (path, _) in manager_files {
+        for folder in files.missing_folders(path) {
+            files.insert(folder.into(), Entry::new(EntryKind::Folder));
+        }
+    }
+    let redhat_release = (scenario.host.manager != Manager::Zypper).then_some("/etc/redhat-release");
+    for path in ACCOUNT_FILES.into_iter().chain(["/etc/hosts", "/etc/os-release"]).chain(redhat_release) {
+        files.insert(path.into(), plain(""));
+    }
+    let program = Entry { mode: 0o755, ..plain("") };
+    for path in programs::paths(scenario) {
+        // A declared command may lie where no file can; it still runs.
+        let _ = files.plant(&path, program.clone());
+    }
+    files
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(scenario: &'a Scenario) -> Self {
+        let host = &scenario.host;
+        let manager_files = setup::manager_files(scenario);
+        let bare = bare_files(scenario, &manager_files);
+        let mut packages = Database::default();
+        base_packages().chain(host.installed.iter().cloned()).for_each(|package| packages.add(package));
+        let units = host.services.iter().map(|(name, service)| {
+            (name.clone(), Unit { running: service.running, enabled: service.enabled, ..Unit::default() })
+        });
+        let state = State {
+            root: Root { files: bare.clone(), packages: packages.into(), accounts: Accounts::bare().into() },
+            units: units.collect(),
+            boot: Boot::at_start(host),
+            command_places: scenario.commands.keys().map(|name| (name.clone(), 0)).collect(),
+            ..State::default()
+        };
+        let mut machine = Self {
+            scenario,
+            bare,
+            repos: scenario.repos.clone(),
+            state,
+            fault: Default::default(),
+            clock: Default::default(),
+            journal: Default::default(),
+            work: Default::default(),
+        };
+        let packaged =
+            host.installed.iter().flat_map(|package| &package.files).map(|(path, file)| (path, &file.content));
+        let manager_files: Vec<_> = manager_files.into_iter().map(|(path, text)| (path, Arc::from(text))).collect();
+        for (path, content) in manager_files.iter().map(|(path, text)| (path, text)).chain(packaged).chain(&host.files)
+        {
+            if let Err(refusal) = machine.state.root.files.plant(path, plain(content.clone())) {
+                let message = format!("setting up the host: can't write {path}: {refusal}");
+                machine.work.trouble.get_or_insert(crate::error::EnvironmentError(message));
+            }
+        }
+        machine
+    }
+}
