@@ -1,4 +1,7 @@
 //! A test harness and simulator for package upgrades under configuration management.
+//!
+//! - [`Suite`] makes each scenario file in a folder a `cargo test` case.
+//! - [`Scenario`] runs one, and returns a [`Run`] to inspect.
 
 // A module uses only those above it; `docs/architecture.md` says what each is for.
 pub mod error;
@@ -33,3 +36,9 @@ pub mod run;
 pub mod render;
 
 pub mod cli;
+
+mod library;
+
+pub use library::{Error, Scenario, Suite};
+pub use render::{Finding, Resource, Run, Step};
+pub use report::Change;

@@ -76,9 +76,7 @@ fn print(text: &str) -> Result<()> {
     // The stream that strips styles writes piece by piece.
     let mut plain = std::io::stdout().lock();
     let written = match anstream::AutoStream::choice(&plain) {
-        anstream::ColorChoice::Never if text.contains('\u{1b}') => {
-            plain.write_all(anstream::adapter::strip_str(text).to_string().as_bytes())
-        }
+        anstream::ColorChoice::Never if text.contains('\u{1b}') => plain.write_all(render::unstyled(text).as_bytes()),
         _ => plain.write_all(text.as_bytes()),
     };
     match written.and_then(|()| plain.flush()) {

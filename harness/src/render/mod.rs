@@ -12,7 +12,8 @@ use std::time::Duration;
 
 pub use diagnostic::diagnostic;
 pub use human::{Detail, details, diff};
-pub use text::printable;
+pub use json::{Finding, Resource, Run, Step};
+pub use text::{printable, unstyled};
 
 use crate::error::Error;
 use crate::run::{Ending, Outcome};

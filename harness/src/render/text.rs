@@ -28,3 +28,8 @@ pub fn printable_json(json: String) -> String {
 pub fn one_line(text: &str) -> String {
     printable(text).replace('\n', "\\n")
 }
+
+/// Our own styled text, for a reader that is no terminal.
+pub fn unstyled(text: &str) -> String {
+    anstream::adapter::strip_str(text).to_string()
+}

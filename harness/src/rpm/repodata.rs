@@ -31,7 +31,7 @@ const INSTALLONLY: [&str; 6] = [
 /// The binary packages of the repo in `folder`, which holds `repodata/` or is that folder itself.
 pub fn read(folder: &Path) -> Result<Vec<Arc<Package>>, InputError> {
     let root = folder.parent().filter(|_| folder.join("repomd.xml").is_file()).unwrap_or(folder);
-    let primary = primary_path(root)?;
+    let primary = inside(root, &primary_link(root)?)?;
     let source = utils::reader_from_file(&primary).map_err(|cause| unreadable(&primary, cause))?;
     let since_package = Cell::new(0);
     let limited = Limited { source, total: 0, since_package: &since_package };
@@ -69,7 +69,8 @@ fn inside(root: &Path, link: &str) -> Result<PathBuf, InputError> {
     }
 }
 
-fn primary_path(root: &Path) -> Result<PathBuf, InputError> {
+/// Where `repodata/repomd.xml` says that the list of packages lies, relative to `root`.
+pub fn primary_link(root: &Path) -> Result<String, InputError> {
     #[derive(serde::Deserialize)]
     struct Index {
         #[serde(default)]
@@ -92,7 +93,7 @@ fn primary_path(root: &Path) -> Result<PathBuf, InputError> {
     let index: Index =
         quick_xml::de::from_reader(BufReader::new(file.take(INDEX_LIMIT))).map_err(|cause| unreadable(&path, cause))?;
     let primary = index.data.iter().find(|record| record.kind == "primary");
-    inside(root, &primary.ok_or_else(|| unreadable(&path, "it lists no primary metadata"))?.location.href)
+    Ok(primary.ok_or_else(|| unreadable(&path, "it lists no primary metadata"))?.location.href.clone())
 }
 
 struct Limited<'a, R> {

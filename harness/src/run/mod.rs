@@ -23,3 +23,8 @@ pub use selection::{Case, Selection, Shard};
 pub use snapshot::{Judgement, SnapshotPolicy};
 pub use suite::{Ending, Outcome, Runner};
 pub use target::{Fake, REAL, SIMULATOR, Target, TargetOptions};
+
+/// Whether an environment variable is set to something that means yes.
+pub fn is_switched_on(variable: &str) -> bool {
+    std::env::var(variable).is_ok_and(|value| !matches!(&*value, "" | "0" | "false"))
+}

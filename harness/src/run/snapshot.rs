@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::Case;
+use super::{Case, is_switched_on};
 use crate::cache;
 use crate::error::{EnvironmentError, InputError, Location, Result};
 use crate::scenario::Place;
@@ -22,8 +22,7 @@ pub enum SnapshotPolicy {
 
 impl SnapshotPolicy {
     pub fn new(update: bool) -> Self {
-        let in_ci = std::env::var("CI").is_ok_and(|value| !matches!(&*value, "" | "0" | "false"));
-        match (update, in_ci) {
+        match (update, is_switched_on("CI")) {
             (true, _) => Self::Update,
             (false, true) => Self::Require,
             (false, false) => Self::Check,

@@ -5,6 +5,7 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
+use super::download;
 use crate::catalog::puppet::Compiler;
 use crate::error::{InputError, Result};
 use crate::rpm::{Package, repodata};
@@ -35,12 +36,12 @@ impl Loader {
         self.repos.get(key, || Ok(Arc::new(repodata::read(folder)?)))
     }
 
-    pub fn repo_at(&self, _url: &str) -> Result<Packages> {
+    pub fn repo_at(&self, url: &str) -> Result<Packages> {
         if !self.allow_network {
             let error = InputError::new("this repo lies on the network");
             return Err(error.help("pass --allow-network to fetch its metadata").into());
         }
-        Err(InputError::new("fetching a repo is not supported yet").into())
+        self.repos.get(url.into(), || Ok(Arc::new(download::packages(url)?)))
     }
 }
 

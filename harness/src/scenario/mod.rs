@@ -3,6 +3,7 @@
 //! [`ScenarioFile`] parses the YAML and merges a variant into it, `format` types the keys, and `resolve` turns
 //! names and paths into packages and catalogs.
 
+mod download;
 mod expectations;
 mod file;
 mod format;

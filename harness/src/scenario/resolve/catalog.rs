@@ -7,7 +7,7 @@ use itertools::Itertools;
 use super::Resolver;
 use crate::catalog::puppet::{self, Form, Input};
 use crate::catalog::{Catalog, Text};
-use crate::error::{InputError, Location, Result};
+use crate::error::{InputError, Result};
 use crate::scenario::format::{CatalogKeys, Word};
 use crate::scenario::read_text;
 use crate::scenario::yaml::{At, Data};
@@ -85,7 +85,7 @@ impl Resolver<'_> {
                 return Err(self.place(file.mark, error.help("a manifest ends in .pp, a compiled catalog in .json")));
             }
         };
-        input.text.push(&read_text(&path)?, &Location { file: path.to_string_lossy().into(), line: 1, column: 1 });
+        input.text = Text::of_file(&path.to_string_lossy(), &read_text(&path)?);
         Ok(())
     }
 }
