@@ -33,6 +33,8 @@ pub mod check;
 
 pub mod run;
 
+pub mod search;
+
 pub mod render;
 
 pub mod cli;

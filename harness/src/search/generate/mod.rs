@@ -1,0 +1,38 @@
+//! Random scenarios, as YAML. A seed always gives the same one.
+
+mod graph;
+mod graph_resources;
+
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+pub use graph::graph;
+
+/// The random choices of one scenario.
+struct Dice(ChaCha8Rng);
+
+impl Dice {
+    fn new(seed: u64) -> Self {
+        Self(ChaCha8Rng::seed_from_u64(seed))
+    }
+
+    fn percent(&mut self, chance: u32) -> bool {
+        self.0.random_ratio(chance, 100)
+    }
+
+    /// From `low` up to and including `high`.
+    fn between(&mut self, low: usize, high: usize) -> usize {
+        self.0.random_range(low..=high)
+    }
+
+    /// `choices` must not be empty.
+    fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.between(0, choices.len() - 1)].clone()
+    }
+
+    /// One of `choices` with the given chance, if there is any.
+    fn maybe<T: Clone>(&mut self, chance: u32, choices: &[T]) -> Option<T> {
+        if self.percent(chance) { choices.choose(&mut self.0).cloned() } else { None }
+    }
+}

@@ -1,0 +1,3 @@
+//! Looks for the bugs that nobody wrote a scenario for.
+
+pub mod generate;
