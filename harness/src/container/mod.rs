@@ -3,10 +3,13 @@
 mod compile;
 pub mod engine;
 pub mod image;
+mod rig;
+mod rpms;
 mod sandbox;
 mod sweep;
 
 pub use compile::{PuppetCompiler, pack_modules};
 pub use image::Image;
+pub use rig::{ContainerRig, Containers, Options};
 pub use sandbox::{Sandbox, Stream};
 pub use sweep::Cleanup;

@@ -19,6 +19,13 @@ pub type HostResult<T> = Result<T, EnvironmentError>;
 /// The host's own answer to a change of a file: done, or refused with the system's message.
 pub type FileOutcome = Result<(), String>;
 
+/// The tool that pkgdrill's own stands in for, in an image.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Fake {
+    Agent,
+    Manager,
+}
+
 /// Files, and a command in, exit code and output out.
 pub trait Host {
     fn run(&mut self, command: &Command) -> HostResult<Output>;

@@ -1,20 +1,23 @@
 //! The targets that need a container engine.
 
-use super::TargetOptions;
 use super::target::REAL;
-use crate::container::engine;
+use super::{TargetOptions, play};
 use crate::container::image::{self, Fit, STOCK};
-use crate::error::{EnvironmentError, InputError, Result};
+use crate::container::{Containers, Options, engine};
+use crate::error::{InputError, Result};
 use crate::report::Report;
 use crate::scenario::{Manager, Scenario};
 
 pub struct Images {
     target: String,
+    containers: Containers,
+    keep: bool,
 }
 
 impl Images {
-    pub fn new(target: &str, _options: &TargetOptions) -> Result<Self> {
-        Ok(Self { target: target.into() })
+    pub fn new(target: &str, options: &TargetOptions) -> Result<Self> {
+        let TargetOptions { fake, fresh, keep, logs } = options.clone();
+        Ok(Self { target: target.into(), containers: Containers::new(Options { fake, fresh, logs }), keep })
     }
 
     pub fn probe(&self) -> Result<()> {
@@ -37,12 +40,15 @@ impl Images {
     pub fn run(
         &self,
         scenario: &Scenario,
-        _passes: impl FnOnce(&Report) -> Result<bool>,
+        passes: impl FnOnce(&Report) -> Result<bool>,
     ) -> Result<(Report, Option<String>)> {
-        let _image = match image::for_target(&self.target, scenario.host.manager)? {
+        let image = match image::for_target(&self.target, scenario.host.manager)? {
             Fit::Fits(image) => image,
             Fit::Unfit(reason) => return Err(InputError::new(reason).into()),
         };
-        Err(EnvironmentError::new("scenarios can't run in containers yet").into())
+        let mut rig = self.containers.start(scenario, &image)?;
+        let report = play(scenario, &self.target, &mut rig)?;
+        let entrance = (!passes(&report)? && self.keep).then(|| rig.keep()).transpose()?;
+        Ok((report, entrance))
     }
 }

@@ -6,6 +6,7 @@ use super::images::Images;
 use super::play;
 use super::snapshot::Witness;
 use crate::error::Result;
+pub use crate::host::Fake;
 use crate::report::Report;
 use crate::scenario::{Manager, Scenario, Summary};
 use crate::sim;
@@ -13,13 +14,6 @@ use crate::sim;
 pub const SIMULATOR: &str = "sim";
 /// The stock image that fits the scenario's host.
 pub const REAL: &str = "real";
-
-/// The tool that pkgdrill's own stands in for, in an image.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Fake {
-    Agent,
-    Manager,
-}
 
 /// None of these means anything to the simulator.
 #[derive(Debug, Clone, Default)]

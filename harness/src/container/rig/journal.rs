@@ -1,0 +1,158 @@
+//! Turns what scriptlets, units and the file watcher tell into events and state.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use super::guest::{Changes, Pid};
+use crate::report::{Action, Entry, Event, Scriptlet};
+use crate::rpm::{Nevra, Package, ScriptPhase};
+
+#[derive(Default)]
+pub struct Journal {
+    events: Vec<Event>,
+    pub by: Option<Arc<str>>,
+    /// In the order of installation.
+    pub installed: IndexMap<Nevra, Arc<Package>>,
+    pub files: BTreeMap<String, Entry>,
+    pub running: BTreeSet<String>,
+    /// Builds that another has replaced, and whose leaving is therefore no event.
+    replaced: HashSet<Nevra>,
+    /// Units in the middle of a restart, with the place of their `stop` among the events.
+    restarting: BTreeMap<String, usize>,
+    /// The process of the last rpm transaction, and that transaction's number.
+    transaction: (Pid, u32),
+    /// Innermost last: a scriptlet may itself call rpm.
+    scriptlets: Vec<Scriptlet>,
+}
+
+impl Journal {
+    pub fn take_events(&mut self) -> Vec<Event> {
+        self.restarting.clear();
+        self.scriptlets.clear();
+        self.transaction = (0, 0);
+        std::mem::take(&mut self.events)
+    }
+
+    pub fn record(&mut self, action: Action) {
+        let scriptlet = self.scriptlets.last().cloned();
+        let transaction = (scriptlet.is_some() || action.package().is_some()).then_some(self.transaction.1);
+        self.events.push(Event { action, by: self.by.clone(), transaction, scriptlet });
+    }
+
+    /// Notes changes of files; `silently` for those that are rpm's own or the set-up's.
+    pub fn changed(&mut self, changes: Changes, silently: bool) {
+        for (path, entry) in changes {
+            let before = match &entry {
+                Some(entry) => self.files.insert(path.clone(), entry.clone()),
+                None => self.files.remove(&path),
+            };
+            match entry {
+                _ if silently => {}
+                Some(entry) if before.as_ref() == Some(&entry) => {}
+                Some(entry) => self.record(Action::Write { path, entry }),
+                None => self.record(Action::Delete(path)),
+            }
+        }
+    }
+
+    /// The rpm process `rpm` has come to this phase of `package`.
+    pub fn reached(&mut self, rpm: Pid, package: &Arc<Package>, phase: ScriptPhase) {
+        if self.transaction.0 != rpm {
+            self.transaction = (rpm, self.transaction.1 + 1);
+            self.replaced.clear();
+        }
+        match phase {
+            ScriptPhase::Post => self.arrived(package),
+            ScriptPhase::PostUn => self.left(&package.nevra),
+            _ => {}
+        }
+    }
+
+    pub fn enter_scriptlet(&mut self, scriptlet: Scriptlet) {
+        self.scriptlets.push(scriptlet);
+    }
+
+    pub fn leave_scriptlet(&mut self) -> Option<Scriptlet> {
+        self.scriptlets.pop()
+    }
+
+    fn arrived(&mut self, package: &Arc<Package>) {
+        let to = package.nevra.clone();
+        let can_replace = |old: &&Nevra| {
+            let same_kind = old.arch == to.arch || old.arch == "noarch" || to.arch == "noarch";
+            old.name == to.name && same_kind && !self.replaced.contains(*old) && (!package.installonly || **old == to)
+        };
+        let older: Vec<Nevra> = self.installed.keys().filter(can_replace).cloned().collect();
+        self.replaced.extend(older.iter().cloned());
+        let reinstalled = self.installed.insert(to.clone(), package.clone()).is_some();
+        self.record(match older.into_iter().filter(|_| !reinstalled).max() {
+            Some(from) if from.evr > to.evr => Action::Downgrade { from, to },
+            Some(from) => Action::Upgrade { from, to },
+            None => Action::Install(to),
+        });
+    }
+
+    fn left(&mut self, nevra: &Nevra) {
+        if !self.replaced.remove(nevra) {
+            self.installed.shift_remove(nevra);
+            self.record(Action::Erase(nevra.clone()));
+        } else if !self.is_last_arrival(nevra) {
+            self.installed.shift_remove(nevra);
+        }
+    }
+
+    /// Whether this transaction put `nevra` in, so that its leaving is only the second half of a reinstall.
+    fn is_last_arrival(&self, nevra: &Nevra) -> bool {
+        let ours = self.events.iter().rev().take_while(|event| event.transaction == Some(self.transaction.1));
+        ours.into_iter().any(|event| event.action.arrival() == Some(nevra))
+    }
+
+    /// Catches up with the rpm database, which has the last word: `--noscripts` gets past the scriptlets.
+    pub fn reconcile(&mut self, database: &[Arc<Package>]) {
+        let arrived: Vec<_> = database.iter().filter(|package| !self.installed.contains_key(&package.nevra)).collect();
+        let present: HashSet<&Nevra> = database.iter().map(|package| &package.nevra).collect();
+        let gone: Vec<_> =
+            self.installed.values().filter(|package| !present.contains(&package.nevra)).cloned().collect();
+        let packaged: HashSet<&str> =
+            arrived.iter().copied().chain(&gone).flat_map(|package| package.files.keys()).map(AsRef::as_ref).collect();
+        self.events.retain(|event| match &event.action {
+            Action::Write { path, .. } | Action::Delete(path) => !packaged.contains(path.as_str()),
+            _ => true,
+        });
+        arrived.into_iter().for_each(|package| self.reached(Pid::MAX, package, ScriptPhase::Post));
+        gone.iter().for_each(|package| self.reached(Pid::MAX, package, ScriptPhase::PostUn));
+    }
+
+    pub fn started(&mut self, unit: &str) {
+        if self.running.insert(unit.to_owned()) {
+            match self.restarting.remove(unit) {
+                Some(stop) => self.events[stop].action = Action::Restart(unit.to_owned()),
+                None => self.record(Action::Start(unit.to_owned())),
+            }
+        }
+    }
+
+    /// A unit that fails to start is also said to stop.
+    pub fn stopped(&mut self, unit: &str, to_restart: bool) {
+        self.restarting.remove(unit);
+        if self.running.remove(unit) {
+            if to_restart {
+                self.restarting.insert(unit.to_owned(), self.events.len());
+            }
+            self.record(Action::Stop(unit.to_owned()));
+        }
+    }
+
+    /// How many of the first events can no longer change.
+    pub fn settled(&self) -> usize {
+        self.restarting.values().copied().min().unwrap_or(self.events.len())
+    }
+
+    /// Whether `event`, as scenarios name it, is among the events from `start` on that can no longer change.
+    pub fn has(&self, event: &str, start: usize) -> bool {
+        let settled = |place: &usize| !self.restarting.values().any(|stop| stop == place);
+        (start..self.events.len()).filter(settled).any(|place| self.events[place].action.to_string() == event)
+    }
+}

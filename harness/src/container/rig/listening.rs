@@ -1,0 +1,239 @@
+//! Waits for jobs, and meanwhile answers the scriptlets, units, shims and agent that call in.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::clock::Limit;
+use super::furniture::PHASES;
+use super::guest::{Call, Job, News, Pid};
+use super::machine::Machine;
+use super::station::PATIENCE;
+use crate::error::EnvironmentError;
+use crate::host::{Ending, HostResult, Output};
+use crate::report::{Action, Scriptlet};
+use crate::rpm::{Nevra, ScriptPhase};
+
+/// What is going on in the container.
+#[derive(Default)]
+pub struct Activity {
+    ended: HashMap<Pid, Output>,
+    /// The real agent, while it runs.
+    pub agent: Option<Pid>,
+    /// What its hooks have said.
+    pub agent_said: Vec<Vec<String>>,
+    /// The command that a timeout would cut off.
+    pub command: Option<Running>,
+    /// Calls of the manager that are being answered, outermost first: the caller, and the real manager's job.
+    pub manager_calls: Vec<(Pid, Option<Pid>)>,
+    /// The end of a command that timed out, held back until the manager that it called is done.
+    pub postponed: Option<Call>,
+    /// Why the whole step was cut off.
+    pub cut: Option<Ending>,
+    /// Stands for the rpm process, where several make up one transaction.
+    pub transaction: Option<Pid>,
+    pub failed_scriptlets: Vec<Nevra>,
+    pub scriptlets_seen: usize,
+    /// The starts of a boot are listed by name once it is over.
+    pub booting: bool,
+    /// How many of the events are known not to be the one that a `kill` fault waits for.
+    unremarkable: usize,
+}
+
+#[derive(Default)]
+pub struct Running {
+    /// Unknown for a command of the real agent, until it matters.
+    pub pid: Option<Pid>,
+    pub timed_out: bool,
+    pub secret: bool,
+}
+
+impl Machine<'_> {
+    pub fn step<T>(
+        &mut self,
+        deadline: Option<Duration>,
+        work: impl FnOnce(&mut Self) -> HostResult<T>,
+    ) -> HostResult<T> {
+        self.clock.set(Limit::Deadline, deadline);
+        let outcome = work(self)?;
+        self.activity = Activity::default();
+        self.clock = Default::default();
+        self.journal.by = None;
+        while self.journal.leave_scriptlet().is_some() {}
+        self.take_changes().map(|()| outcome)
+    }
+
+    pub fn run_job(&mut self, job: &Job) -> HostResult<Output> {
+        let pid = self.station.guest.spawn(job)?;
+        self.finish(pid)
+    }
+
+    pub fn finish(&mut self, job: Pid) -> HostResult<Output> {
+        loop {
+            if let Some(output) = self.activity.ended.remove(&job) {
+                return Ok(Output { ending: self.activity.cut.unwrap_or_default(), ..output });
+            }
+            let limit = self.clock.next_real().filter(|(left, _)| *left < PATIENCE);
+            if !self.listen(limit.map_or(PATIENCE, |(left, _)| left))? {
+                let hangs = || format!("a command in the container has hung for {} minutes", PATIENCE.as_secs() / 60);
+                let (_, limit) = limit.ok_or_else(|| EnvironmentError::new(hangs()))?;
+                self.strike(limit, "KILL")?;
+            }
+        }
+    }
+
+    /// Handles one piece of news, if any comes in time.
+    fn listen(&mut self, patience: Duration) -> HostResult<bool> {
+        let (news, changes) = self.station.guest.wait(patience)?;
+        // Between `pre` and `post`, and between `preun` and `postun`, only rpm is at work.
+        let by_rpm = matches!(&news, Some(News::Call(Call { words, .. }))
+            if matches!(&words[..], [kind, phase, ..] if kind == "scriptlet" && (phase == "post" || phase == "postun")));
+        self.note_changes(changes, by_rpm);
+        self.kill_if_due()?;
+        match news {
+            None => return Ok(false),
+            Some(News::Ended(ended)) => drop(self.activity.ended.insert(ended.pid, ended.into())),
+            Some(News::Call(call)) => self.answer(call)?,
+        }
+        Ok(true)
+    }
+
+    pub fn answer(&mut self, call: Call) -> HostResult<()> {
+        let words: Vec<&str> = call.words.iter().map(String::as_str).collect();
+        let mut answer = String::new();
+        match words[..] {
+            ["started" | "stopped", ..] if self.activity.booting => {}
+            ["started", unit] => self.unit_event(unit, None),
+            ["stopped", unit, jobs] => self.unit_event(unit, Some(jobs)),
+            // The caller of a step that was cut off is dead, or else belongs to a unit.
+            _ if self.activity.cut.is_some() => answer = "exit 137".into(),
+            ["scriptlet", phase, nevra, rpm] => self.scriptlet(phase, nevra, rpm)?,
+            ["scriptlet-end", status] => {
+                let failed = self.journal.leave_scriptlet().filter(|_| status != "0");
+                self.activity.failed_scriptlets.extend(failed.map(|scriptlet| scriptlet.package));
+            }
+            ["program", joined, path, ref arguments @ ..] => {
+                answer = self.program(call.pid, joined == "joined", path, arguments)?;
+            }
+            ["declared", name] => answer = self.declared(call.pid, name)?,
+            ["command", role, shown, timeout, secrecy] => {
+                let timeout = seconds(timeout).filter(|timeout| !timeout.is_zero());
+                self.begin_command((role == "exec").then_some(shown), timeout, secrecy == "secret")?;
+            }
+            ["command-end"] if !self.activity.manager_calls.is_empty() && self.command_timed_out() => {
+                self.activity.postponed = Some(call);
+                return Ok(());
+            }
+            ["command-end"] => answer = if self.end_command()? { "timed-out".into() } else { answer },
+            ["pause", span] => drop(self.pass_time(call.pid, seconds(span).unwrap_or_default())?),
+            ["agent", ref said @ ..] => {
+                self.journal.by = if let ["begin", resource] = said { Some((*resource).into()) } else { None };
+                self.activity.agent_said.push(call.words[1..].to_vec());
+            }
+            _ => return Err(EnvironmentError::new(format!("the container asked something unknown: {words:?}"))),
+        }
+        // rpm takes a package out of its database only after `postun`, so that kill waits for the next news.
+        if !matches!(words[..], ["scriptlet", "postun", ..]) {
+            self.kill_if_due()?;
+        }
+        self.station.guest.answer(call.pid, answer);
+        Ok(())
+    }
+
+    fn unit_event(&mut self, unit: &str, jobs_at_stop: Option<&str>) {
+        let name = unit.strip_suffix(".service").unwrap_or(unit);
+        self.station.wear.used_units = true;
+        match jobs_at_stop {
+            _ if name.starts_with("systemd-") => self.station.wear.spoiled = true,
+            None => self.journal.started(name),
+            Some(jobs) => self.journal.stopped(name, jobs.split_whitespace().nth(2) == Some("restart")),
+        }
+    }
+
+    fn scriptlet(&mut self, phase: &str, nevra: &str, rpm: &str) -> HostResult<()> {
+        let understood = || {
+            let (phase, _) = PHASES.into_iter().find(|(_, name)| *name == phase)?;
+            Some((phase, self.builds.get(&nevra.parse().ok()?)?.0.clone(), rpm.parse::<Pid>().ok()?))
+        };
+        let (phase, package, rpm): (ScriptPhase, _, _) =
+            understood().ok_or_else(|| EnvironmentError::new(format!("an unknown scriptlet of {nevra} called")))?;
+        self.activity.scriptlets_seen += 1;
+        self.journal.reached(self.activity.transaction.unwrap_or(rpm), &package, phase);
+        if package.scripts.contains_key(&phase) {
+            self.journal.enter_scriptlet(Scriptlet { package: package.nevra.clone(), phase });
+        }
+        Ok(())
+    }
+
+    pub fn begin_command(&mut self, shown: Option<&str>, timeout: Option<Duration>, secret: bool) -> HostResult<()> {
+        self.clock.set(Limit::Timeout, timeout);
+        self.activity.command = Some(Running { secret, ..Running::default() });
+        shown.into_iter().for_each(|shown| self.journal.record(Action::Exec(shown.to_owned())));
+        self.kill_if_due()
+    }
+
+    fn command_timed_out(&self) -> bool {
+        self.activity.command.as_ref().is_some_and(|command| command.timed_out)
+    }
+
+    /// Says whether it timed out. What it had started then runs on to its end first, so that no order is left to chance.
+    pub fn end_command(&mut self) -> HostResult<bool> {
+        self.clock.set(Limit::Timeout, None);
+        let Some(Running { pid, timed_out: true, .. }) = self.activity.command.take() else {
+            return Ok(false);
+        };
+        while self.station.guest.processes()?.iter().any(|process| Some(process.session) == pid) {
+            while self.listen(Duration::from_millis(5))? {}
+        }
+        Ok(true)
+    }
+
+    /// Lets time pass for `caller`, and says whether it lived to see the end of it.
+    pub fn pass_time(&mut self, caller: Pid, mut span: Duration) -> HostResult<bool> {
+        while let Some(limit) = self.clock.pass(&mut span) {
+            if self.strike(limit, "TERM")? == Some(caller) || self.activity.cut.is_some() {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Gives the process that a timeout ended. Like Puppet, it spares that one's children, unless real time ran out.
+    fn strike(&mut self, limit: Limit, signal: &str) -> HostResult<Option<Pid>> {
+        self.clock.set(limit, None);
+        let (Limit::Timeout, Some(command)) = (limit, &mut self.activity.command) else {
+            return self.cut_off(Ending::Deadline).map(|()| None);
+        };
+        let processes = self.station.guest.processes()?;
+        let of_agent = processes.iter().find(|process| Some(process.parent) == self.activity.agent);
+        command.pid = command.pid.or(of_agent.map(|process| process.pid));
+        command.timed_out = true;
+        let really_hangs = signal == "KILL";
+        let session = processes.iter().filter(|process| really_hangs && Some(process.session) == command.pid);
+        // A shim stands for the real manager, so that gets the signal too.
+        let managers =
+            self.activity.manager_calls.iter().filter(|(shim, _)| really_hangs || Some(*shim) == command.pid);
+        let victims = session.map(|process| process.pid).chain(command.pid).chain(managers.filter_map(|(_, job)| *job));
+        self.station.guest.signal(signal, &victims.collect::<Vec<_>>())?;
+        Ok(command.pid)
+    }
+
+    pub fn kill_if_due(&mut self) -> HostResult<()> {
+        let Some(event) = self.fault.kill.as_ref().filter(|_| self.activity.cut.is_none()) else {
+            return Ok(());
+        };
+        let due = self.journal.has(event, self.activity.unremarkable);
+        self.activity.unremarkable = self.journal.settled();
+        if due { self.cut_off(Ending::Killed) } else { Ok(()) }
+    }
+
+    fn cut_off(&mut self, ending: Ending) -> HostResult<()> {
+        self.activity.cut = Some(ending);
+        self.clock = Default::default();
+        self.station.guest.kill_jobs()
+    }
+}
+
+pub fn seconds(text: &str) -> Option<Duration> {
+    let seconds: f64 = text.parse().ok().filter(|seconds| *seconds >= 0.0)?;
+    Some(Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX))
+}

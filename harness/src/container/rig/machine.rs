@@ -1,0 +1,305 @@
+//! A container acting as one scenario's host: set-up, repos, reboots, faults and state.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::Options;
+use super::clock::Clock;
+use super::furniture;
+use super::guest::{Changes, Job, Pid, STATE, Upload};
+use super::journal::Journal;
+use super::listening::Activity;
+use super::station::{AWAIT_BOOT, LIST_PACKAGES, Station, succeeded};
+use crate::container::rpms;
+use crate::error::EnvironmentError;
+use crate::host::{Boot, Fake, HostResult, setup};
+use crate::manager::Memory;
+use crate::report::{Action, EntryKind, HostState, Observation, UnitState};
+use crate::rpm::{Nevra, Package, Repo};
+use crate::scenario::{Fault, Manager, Scenario};
+
+/// Holds the builds that are installed at the start.
+const STOCK: &str = "/var/lib/pkgdrill/rpms";
+
+pub struct Machine<'a> {
+    pub station: Station,
+    pub scenario: &'a Scenario,
+    /// The image's, which may be dnf5 for a scenario that says dnf.
+    pub manager: Manager,
+    pub options: &'a Options,
+    pub journal: Journal,
+    pub clock: Clock,
+    pub activity: Activity,
+    pub boot: Boot,
+    pub fault: Fault,
+    pub repos: Vec<Repo>,
+    /// Every build that there is an RPM of, with that RPM's path.
+    pub builds: HashMap<Nevra, (Arc<Package>, String)>,
+    listings: HashMap<String, Vec<rpmrepo_metadata::Package>>,
+    pub command_places: BTreeMap<String, usize>,
+    pub observation: Observation,
+    pub memory: Memory,
+    /// Whose modules are on the host.
+    pub modulepath: Vec<std::path::PathBuf>,
+    /// The files that the tools are loaded from are as the image has them.
+    pub tools_untouched: bool,
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(station: Station, scenario: &'a Scenario, manager: Manager, options: &'a Options) -> Self {
+        Self {
+            station,
+            scenario,
+            manager,
+            options,
+            journal: Journal::default(),
+            clock: Clock::default(),
+            activity: Activity::default(),
+            boot: Boot::at_start(&scenario.host),
+            fault: Fault::default(),
+            repos: Vec::new(),
+            builds: HashMap::new(),
+            listings: HashMap::new(),
+            command_places: scenario.commands.keys().map(|name| (name.clone(), 0)).collect(),
+            observation: Observation::default(),
+            memory: Memory::default(),
+            modulepath: Vec::new(),
+            tools_untouched: true,
+        }
+    }
+
+    pub fn may_fork(&self) -> bool {
+        !self.options.fresh && self.tools_untouched
+    }
+
+    /// Loads dnf if this scenario can use it so, and says whether it can.
+    pub fn load_dnf(&mut self) -> HostResult<bool> {
+        let real_dnf = self.manager == Manager::Dnf && self.options.fake != Some(Fake::Manager);
+        Ok(real_dnf && self.may_fork() && self.station.load_dnf()?)
+    }
+
+    pub fn set_up(&mut self) -> HostResult<()> {
+        let scenario = self.scenario;
+        if !scenario.repos.is_empty() {
+            self.load_dnf()?;
+        }
+        self.station.survey()?;
+        scenario.repos.iter().try_for_each(|repo| self.publish(repo))?;
+        self.install_first_packages()?;
+
+        let mut as_it_is = scenario.clone();
+        as_it_is.host.manager = self.manager;
+        let configuration = setup::manager_files(&as_it_is).into_iter().map(|(path, text)| Upload::text(path, text));
+        let files = scenario.host.files.iter().map(|(path, content)| Upload::text(path, &**content));
+        let furniture = furniture::units(scenario).into_iter().chain(furniture::stubs(scenario));
+        self.station.guest.put(&configuration.chain(files).chain(furniture).collect_vec())?;
+
+        let services = &scenario.host.services;
+        let enabled = services.iter().filter(|(_, service)| service.enabled).map(|(name, _)| name);
+        self.systemctl(&["enable", "--no-reload"], enabled)?;
+        // A unit that runs at the start does so whatever its `starts-if` would say now.
+        let running = services.iter().filter(|(_, service)| service.running).map(|(name, _)| name);
+        self.systemctl(&["start"], running)?;
+        self.station.guest.put(&furniture::conditions(scenario))?;
+        self.take_changes()?;
+        self.journal.take_events();
+        Ok(())
+    }
+
+    fn install_first_packages(&mut self) -> HostResult<()> {
+        let installed = &self.scenario.host.installed;
+        let unlisted = installed.iter().filter(|package| !self.builds.contains_key(&package.nevra)).cloned();
+        self.upload_rpms(STOCK, &unlisted.collect_vec())?;
+        if !installed.is_empty() {
+            // rpm reads a file that is no package as a list of them, however long.
+            let list = format!("{STATE}/installed");
+            let paths = installed.iter().map(|package| &self.builds[&package.nevra].1).join("\n");
+            self.station.guest.put(&[Upload::text(&list, paths)])?;
+            self.chore(["rpm", "-i", "--nodeps", "--noorder", "--noscripts", "--force", "--ignorearch", &list])?;
+        }
+        self.journal.installed = installed.iter().map(|package| (package.nevra.clone(), package.clone())).collect();
+        Ok(())
+    }
+
+    /// Runs a command of the rig's own that must succeed, and gives its output.
+    pub fn chore<'w>(&mut self, words: impl IntoIterator<Item = &'w str>) -> HostResult<String> {
+        let job = Job::new(words).unwatched();
+        let pid = self.station.guest.spawn(&job)?;
+        succeeded(&job.words[0], self.finish(pid)?)
+    }
+
+    fn systemctl<'n>(&mut self, verb: &[&str], units: impl IntoIterator<Item = &'n String>) -> HostResult<String> {
+        let units = units.into_iter().map(|name| format!("{name}.service")).collect_vec();
+        if units.is_empty() {
+            return Ok(String::new());
+        }
+        self.station.wear.used_units = true;
+        self.chore([&["systemctl"], verb, &["--"]].concat().into_iter().chain(units.iter().map(String::as_str)))
+    }
+
+    fn upload_rpms(&mut self, folder: &str, packages: &[Arc<Package>]) -> HostResult<Vec<rpmrepo_metadata::Package>> {
+        if packages.is_empty() {
+            return Ok(Vec::new());
+        }
+        let outside_etc = |path: &&String| !path.starts_with("/etc/");
+        let paths = packages.iter().flat_map(|package| package.files.keys()).filter(outside_etc).collect_vec();
+        let taken: HashSet<String> = self.station.guest.request(("in_base", paths))?;
+        let (mut uploads, mut listings) = (Vec::new(), Vec::new());
+        for package in packages {
+            let built = furniture::rpm(package, self.scenario, &taken)?;
+            let path = format!("{folder}/{}", rpms::file_name(&package.nevra));
+            self.builds.entry(package.nevra.clone()).or_insert((package.clone(), path.clone()));
+            uploads.push(Upload { path, mode: 0o644, content: built.bytes });
+            listings.push(built.listing);
+        }
+        self.station.guest.put(&uploads)?;
+        Ok(listings)
+    }
+
+    pub fn publish(&mut self, addition: &Repo) -> HostResult<()> {
+        let folder = format!("/repos/{}", addition.name);
+        let added = self.upload_rpms(&folder, &addition.packages)?;
+        let listings = self.listings.entry(addition.name.clone()).or_default();
+        let renewed: HashSet<&str> = added.iter().map(|listing| listing.location_href()).collect();
+        listings.retain(|listing| !renewed.contains(listing.location_href()));
+        listings.extend(added);
+        let upload = |(name, content)| Upload { path: format!("{folder}/repodata/{name}"), mode: 0o644, content };
+        self.station.guest.put(&rpms::repodata(listings)?.into_iter().map(upload).collect_vec())?;
+        match self.repos.iter_mut().find(|repo| repo.name == addition.name) {
+            Some(repo) => Arc::make_mut(&mut repo.packages).extend(addition.packages.iter().cloned()),
+            None => self.repos.push(addition.clone()),
+        }
+        Ok(())
+    }
+
+    pub fn set_fault(&mut self, fault: &Fault) -> HostResult<()> {
+        let before = std::mem::replace(&mut self.fault, fault.clone());
+        if before.repo_down != fault.repo_down && !self.repos.is_empty() {
+            let away = format!("{STATE}/repos");
+            let (from, to) = if fault.repo_down { ("/repos", away.as_str()) } else { (away.as_str(), "/repos") };
+            self.station.guest.request::<()>(("rename", from, to))?;
+        }
+        if before.lock_held != fault.lock_held {
+            self.hold_locks(fault.lock_held)?;
+        }
+        if before.disk_full != fault.disk_full {
+            self.station.wear.spoiled = true;
+            self.station.sandbox.limit_disk(fault.disk_full)?;
+        }
+        Ok(())
+    }
+
+    fn hold_locks(&mut self, held: bool) -> HostResult<()> {
+        let rpm_lock = if held { Some(self.chore(["rpm", "--eval", "%{_rpmlock_path}"])?) } else { None };
+        let holder: Pid =
+            self.station.guest.request(("hold", rpm_lock.iter().map(|path| path.trim()).collect_vec()))?;
+        let pid = if held { format!("{holder}\n") } else { String::new() };
+        self.station.guest.put(&[Upload::text("/run/zypp.pid", pid)])
+    }
+
+    pub fn reboot(&mut self) -> HostResult<()> {
+        let booting = format!("{STATE}/booting");
+        self.station.wear.spoiled = true;
+        self.station.guest.put(&[Upload::text(&booting, "")])?;
+        self.station.restart()?;
+        self.station.watch()?;
+        self.boot = Boot::with(self.journal.installed.values().map(AsRef::as_ref));
+        self.journal.record(Action::Reboot);
+
+        let known = self.journal.files.keys().cloned().collect_vec();
+        let entries = self.station.guest.entries(&known.iter().map(String::as_str).collect_vec())?;
+        self.note_changes(known.into_iter().zip(entries).collect(), true);
+        self.journal.running.clear();
+
+        self.station.guest.remove(&booting)?.map_err(EnvironmentError::during("rebooting"))?;
+        self.activity.booting = true;
+        self.chore(AWAIT_BOOT)?;
+        self.activity.booting = false;
+        for (name, _) in self.unit_states()?.iter().filter(|(_, unit)| unit.running) {
+            self.journal.started(name);
+        }
+        Ok(())
+    }
+
+    pub fn take_changes(&mut self) -> HostResult<()> {
+        let changes = self.station.guest.changes()?;
+        self.note_changes(changes, false);
+        Ok(())
+    }
+
+    pub fn note_changes(&mut self, mut changes: Changes, silently: bool) {
+        const TOOLS: [&str; 7] = ["puppet", "facter", "ruby", "python", "os-release", "-release", "/etc/host"];
+        self.tools_untouched &= !changes.iter().any(|(path, _)| TOOLS.iter().any(|tool| path.contains(tool)));
+        changes.retain_mut(|(path, entry)| match entry.as_mut().map(|entry| &mut entry.kind) {
+            Some(EntryKind::File(content)) => match furniture::own_content(content) {
+                Some(own) if own.len() == content.len() => true,
+                Some(own) => {
+                    *content = own.into();
+                    true
+                }
+                None => false,
+            },
+            // Enabling and masking are part of a unit's state.
+            Some(EntryKind::Link(_)) => !path.starts_with("/etc/systemd/system/"),
+            _ => true,
+        });
+        self.journal.changed(changes, silently);
+    }
+
+    fn unit_states(&mut self) -> HostResult<BTreeMap<String, UnitState>> {
+        let shipped = self.journal.installed.values().flat_map(|package| &package.services);
+        let in_unit_folder = |folder: &str| folder.ends_with("/systemd/system");
+        let written = self.journal.files.keys().filter_map(|path| {
+            path.strip_suffix(".service")?.rsplit_once('/').filter(|(folder, _)| in_unit_folder(folder))
+        });
+        let mut names: BTreeSet<String> = written.map(|(_, name)| name.to_owned()).collect();
+        names.extend(shipped.chain(self.scenario.host.services.keys()).chain(&self.journal.running).cloned());
+        names.retain(|name| !name.ends_with('@'));
+        let shown = self.systemctl(&["show", "--property=ActiveState,UnitFileState"], &names)?;
+        let states = shown.split_terminator("\n\n").map(|block| {
+            let has = |line| block.lines().any(|shown| shown == line);
+            UnitState { running: has("ActiveState=active"), enabled: has("UnitFileState=enabled") }
+        });
+        let states: BTreeMap<_, _> = names.iter().cloned().zip(states).collect();
+        if states.len() != names.len() {
+            return Err(EnvironmentError::new("systemd did not tell the state of every unit"));
+        }
+        Ok(states)
+    }
+
+    /// Brings the journal's packages into line with the rpm database.
+    pub fn read_database(&mut self) -> HostResult<()> {
+        let listing = self.chore(LIST_PACKAGES)?;
+        let package = |nevra: Nevra| match self.builds.get(&nevra) {
+            Some((package, _)) => package.clone(),
+            None => Arc::new(Package { nevra, ..Package::default() }),
+        };
+        let database = self.station.own_packages(&listing)?.into_iter().map(package).collect_vec();
+        self.journal.reconcile(&database);
+        Ok(())
+    }
+
+    pub fn observe(&mut self) -> HostResult<Observation> {
+        self.read_database()?;
+        let units = self.unit_states()?;
+        if let Some((name, _)) = units.iter().find(|(name, unit)| unit.running != self.journal.running.contains(*name))
+        {
+            return Err(EnvironmentError::new(format!("the service {name} started or stopped without being seen to")));
+        }
+        let state = HostState {
+            packages: self.journal.installed.keys().cloned().collect(),
+            files: self.journal.files.clone(),
+            units,
+            command_places: self.command_places.clone(),
+        };
+        Ok(Observation { events: self.journal.take_events(), state, ..std::mem::take(&mut self.observation) })
+    }
+
+    pub fn into_station(mut self) -> Station {
+        self.station.wear.spoiled |= self.fault != Fault::default();
+        self.station.wear.running = self.journal.running;
+        self.station
+    }
+}

@@ -1,0 +1,180 @@
+//! A scenario's host in a container, with real or built-in tools. `docs/containers.md` explains how it is watched.
+//!
+//! ```text
+//! let containers = Containers::new(Options::default());
+//! let mut rig = containers.start(&scenario, &image)?;
+//! ```
+
+mod clock;
+mod furniture;
+mod guest;
+mod journal;
+mod listening;
+mod machine;
+mod programs;
+mod puppet;
+mod station;
+mod system;
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use self::machine::Machine;
+use self::station::Station;
+use super::Image;
+use crate::agent::Agent;
+use crate::cache;
+use crate::catalog::Catalog;
+use crate::error::EnvironmentError;
+use crate::host::{Command, Fake, Host, HostResult, Output, Rig};
+use crate::report::{AgentReport, CommandRecord, Observation};
+use crate::rpm::Repo;
+use crate::scenario::{ApplyOptions, Fault, HostSpec, Scenario};
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    pub fake: Option<Fake>,
+    /// A new container for each scenario, and tools that start afresh each time.
+    pub fresh: bool,
+    /// Where to save what the tools printed in each step.
+    pub logs: Option<PathBuf>,
+}
+
+/// Hands out rigs, and keeps their containers warm in between.
+pub struct Containers {
+    options: Options,
+    /// By image.
+    idle: Mutex<HashMap<String, Vec<Station>>>,
+}
+
+pub struct ContainerRig<'a> {
+    containers: &'a Containers,
+    image: Image,
+    /// Taken only when the rig is dropped.
+    machine: Option<Machine<'a>>,
+    agent: Agent,
+    /// What the tools printed in each step, with the kind of step.
+    logs: Vec<(&'static str, String)>,
+    /// The container may serve no other scenario.
+    retired: bool,
+}
+
+impl Containers {
+    pub fn new(options: Options) -> Self {
+        Self { options, idle: Mutex::default() }
+    }
+
+    pub fn start<'a>(&'a self, scenario: &'a Scenario, image: &Image) -> HostResult<ContainerRig<'a>> {
+        let used = self.idle().get_mut(&image.id).and_then(Vec::pop);
+        // A container that can't be cleaned is no loss: another takes its place.
+        let station = used.and_then(|used| used.clean().ok()).map_or_else(|| Station::start(image), Ok)?;
+        let mut machine = Machine::new(station, scenario, image.manager, &self.options);
+        if self.options.fake != Some(Fake::Agent) {
+            puppet::load(&mut machine)?;
+        }
+        machine.set_up()?;
+        Ok(ContainerRig {
+            containers: self,
+            image: image.clone(),
+            machine: Some(machine),
+            agent: Agent::new(&HostSpec { manager: image.manager, ..scenario.host.clone() }),
+            logs: Vec::new(),
+            retired: self.options.fresh,
+        })
+    }
+
+    fn idle(&self) -> MutexGuard<'_, HashMap<String, Vec<Station>>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<'a> ContainerRig<'a> {
+    /// Leaves the container up, and gives the command that enters it.
+    pub fn keep(&mut self) -> HostResult<String> {
+        let command = self.act(|machine, _| machine.station.sandbox.keep())?;
+        self.retired = true;
+        Ok(command)
+    }
+
+    /// After an error nobody knows what state the container is in.
+    fn act<T>(&mut self, action: impl FnOnce(&mut Machine<'a>, &mut Agent) -> HostResult<T>) -> HostResult<T> {
+        let machine = self.machine.as_mut().expect("a rig has its machine until it is dropped");
+        action(machine, &mut self.agent).or_else(|error| {
+            self.retired = true;
+            machine.station.sandbox.check_alive().and(Err(error))
+        })
+    }
+
+    /// Saves the last step's log as `FOLDER/SCENARIO/IMAGE/NUMBER-STEP.log`.
+    fn save_log(&mut self, scenario: &str, observation: &Observation) -> HostResult<()> {
+        let number = self.logs.len();
+        let (Some(folder), Some((step, log))) = (&self.containers.options.logs, self.logs.last_mut()) else {
+            return Ok(());
+        };
+        for CommandRecord { line, exit_code, output, .. } in &observation.commands {
+            *log += &format!("\n$ {line}\n{output}[exit code {exit_code}]\n");
+        }
+        let below = Path::new(scenario).components().filter(|part| matches!(part, Component::Normal(_)));
+        let image = self.image.name.replace(['/', ':'], "_");
+        let path = folder.join(below.collect::<PathBuf>()).join(image).join(format!("{number:02}-{step}.log"));
+        cache::write_whole(&path, log.as_bytes())
+            .map_err(EnvironmentError::during(format!("saving {}", path.display())))
+    }
+}
+
+impl Rig for ContainerRig<'_> {
+    fn tools(&self) -> BTreeMap<String, String> {
+        let mut tools = self.image.tools.clone();
+        tools.extend(
+            self.containers
+                .options
+                .fake
+                .map(|fake| ("fake".to_owned(), if fake == Fake::Agent { "agent" } else { "manager" }.to_owned())),
+        );
+        tools
+    }
+
+    fn apply(&mut self, options: &ApplyOptions) -> HostResult<AgentReport> {
+        let (report, log) = self.act(|machine, agent| {
+            machine.step(options.deadline, |machine| match (&*options.catalog, machine.options.fake) {
+                (_, Some(Fake::Agent)) => Ok((agent.apply(options, machine)?, String::new())),
+                (Catalog::Puppet(catalog), _) => puppet::apply(machine, catalog, options),
+            })
+        })?;
+        self.logs.push(("apply", log));
+        Ok(report)
+    }
+
+    fn run_shell(&mut self, command: &str) -> HostResult<Output> {
+        let output = self.act(|machine, _| machine.step(None, |machine| machine.run(&Command::shell(command))))?;
+        self.logs.push(("run", format!("{}{}", output.stdout, output.stderr)));
+        Ok(output)
+    }
+
+    fn publish(&mut self, addition: &Repo) -> HostResult<()> {
+        self.act(|machine, _| machine.publish(addition))
+    }
+
+    fn set_fault(&mut self, fault: &Fault) -> HostResult<()> {
+        self.act(|machine, _| machine.set_fault(fault))
+    }
+
+    fn reboot(&mut self) -> HostResult<()> {
+        self.act(|machine, _| machine.step(None, Machine::reboot))
+    }
+
+    fn observe(&mut self) -> HostResult<Observation> {
+        let (scenario, observation) = self.act(|machine, _| Ok((machine.scenario, machine.observe()?)))?;
+        self.save_log(&scenario.name, &observation)?;
+        Ok(observation)
+    }
+}
+
+impl Drop for ContainerRig<'_> {
+    fn drop(&mut self) {
+        if let Some(machine) = self.machine.take().filter(|_| !self.retired && !std::thread::panicking()) {
+            self.containers.idle().entry(self.image.id.clone()).or_default().push(machine.into_station());
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Answers for the programs that have a shim, and for declared commands. An answer is shell text for the caller.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use super::guest::{Job, Pid, Upload, quoted};
+use super::listening::seconds;
+use super::machine::Machine;
+use super::station::real_program;
+use crate::error::EnvironmentError;
+use crate::host::{Fake, HostResult, Output};
+use crate::manager;
+use crate::report::CommandRecord;
+
+/// The shim goes on to the real program.
+const PASS: String = String::new();
+
+/// The verbs of `systemctl` that a stop, a reload and putting the files back undo.
+const PLAIN_VERBS: [&str; 22] = [
+    "start",
+    "stop",
+    "restart",
+    "try-restart",
+    "condrestart",
+    "reload",
+    "reload-or-restart",
+    "try-reload-or-restart",
+    "enable",
+    "disable",
+    "preset",
+    "mask",
+    "unmask",
+    "is-active",
+    "is-enabled",
+    "is-failed",
+    "status",
+    "show",
+    "cat",
+    "daemon-reload",
+    "list-unit-files",
+    "list-units",
+];
+
+impl Machine<'_> {
+    pub fn program(&mut self, caller: Pid, joined: bool, path: &str, arguments: &[&str]) -> HostResult<String> {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let verb = arguments.iter().find(|word| !word.starts_with('-')).copied();
+        let output = match name {
+            "uname" => match (arguments, self.kernel_release()) {
+                (["-r" | "--kernel-release"], Some(release)) => Output::success(release + "\n"),
+                _ => return Ok(PASS),
+            },
+            "sleep" => match arguments.iter().map(|word| span(word)).collect::<Option<Vec<_>>>() {
+                Some(spans) if !spans.is_empty() => {
+                    self.pass_time(caller, spans.into_iter().fold(Duration::ZERO, Duration::saturating_add))?;
+                    Output::default()
+                }
+                _ => return Ok(PASS),
+            },
+            "systemctl" if verb != Some("reboot") => {
+                self.station.wear.used_units = true;
+                self.station.wear.spoiled |= verb.is_some_and(|verb| !PLAIN_VERBS.contains(&verb));
+                self.station.wear.spoiled |=
+                    arguments.iter().any(|word| word.ends_with(".target") || word.starts_with("systemd-"));
+                return Ok(PASS);
+            }
+            "shutdown" if !arguments.iter().any(|word| matches!(*word, "-r" | "--reboot")) => {
+                Output::failure(1, "shutdown: only a reboot can be carried out here\n")
+            }
+            "systemctl" | "reboot" | "shutdown" => {
+                self.observation.reboot_requested = true;
+                Output::default()
+            }
+            "needs-restarting" => self.fake_manager(&[&[name], arguments].concat())?,
+            _ => self.manager(caller, joined, name, arguments)?,
+        };
+        Ok(replay(&output))
+    }
+
+    /// What `uname -r` prints, where the scenario has a kernel.
+    pub fn kernel_release(&self) -> Option<String> {
+        self.boot.kernel.as_ref().map(|kernel| format!("{}-{}.{}", kernel.evr.version, kernel.evr.release, kernel.arch))
+    }
+
+    fn manager(&mut self, caller: Pid, joined: bool, name: &str, arguments: &[&str]) -> HostResult<Output> {
+        let secret = self.activity.command.as_ref().is_some_and(|command| command.secret);
+        let (by, place) = (self.journal.by.clone(), self.observation.commands.len());
+        self.activity.manager_calls.push((caller, None));
+        // The real plugin compares files' times with the uptime, which is that of the engine's machine.
+        let output = if self.options.fake == Some(Fake::Manager) || arguments.contains(&"needs-restarting") {
+            self.fake_manager(arguments)?
+        } else {
+            // A forker serves any number of jobs at once, so a scriptlet may call dnf too.
+            let forker = self.load_dnf()?.then_some("dnf");
+            let words = [real_program(name)].into_iter().chain(arguments.iter().map(|word| (*word).to_owned()));
+            let job = self.station.guest.spawn(&Job { joined, like: Some(caller), forker, ..Job::new(words) })?;
+            self.activity.manager_calls.last_mut().into_iter().for_each(|call| call.1 = Some(job));
+            self.finish(job)?
+        };
+        self.activity.manager_calls.pop();
+        let (line, said) = match secret {
+            true => (format!("{name} [redacted]"), String::new()),
+            false => ([name].iter().chain(arguments).join(" "), format!("{}{}", output.stdout, output.stderr)),
+        };
+        self.observation.commands.insert(place, CommandRecord { line, exit_code: output.exit_code, output: said, by });
+        if let Some(call) = self.activity.postponed.take() {
+            self.station.guest.answer(caller, replay(&output));
+            self.answer(call)?;
+        }
+        Ok(output)
+    }
+
+    fn fake_manager(&mut self, arguments: &[&str]) -> HostResult<Output> {
+        let arguments = arguments.iter().map(|word| (*word).to_owned()).collect_vec();
+        manager::run(self.manager, &arguments, self)
+    }
+
+    pub fn declared(&mut self, caller: Pid, name: &str) -> HostResult<String> {
+        let unknown = || EnvironmentError::new(format!("the container ran `{name}`, which is not declared"));
+        let command = self.scenario.commands.get(name).ok_or_else(unknown)?;
+        let place = self.command_places.entry(name.to_owned()).or_default();
+        let mut output = Output { exit_code: command.exits.get(*place).copied().unwrap_or(0), ..Output::default() };
+        *place = (*place + 1).min(command.exits.len().saturating_sub(1));
+        if self.pass_time(caller, command.takes)? && output.succeeded() {
+            if self.fault.disk_full && !command.writes.is_empty() {
+                output = Output::failure(1, format!("{name}: No space left on device\n"));
+            } else {
+                let writes = command.writes.iter().map(|(path, content)| Upload::text(path, &**content));
+                self.station.guest.put(&writes.collect_vec())?;
+                self.take_changes()?;
+            }
+        }
+        Ok(replay(&output))
+    }
+}
+
+fn replay(output: &Output) -> String {
+    format!(
+        "printf %s {}\nprintf %s {} >&2\nexit {}\n",
+        quoted(&output.stdout),
+        quoted(&output.stderr),
+        output.exit_code
+    )
+}
+
+/// One argument of `sleep`.
+fn span(word: &str) -> Option<Duration> {
+    let units = [("s", 1), ("m", 60), ("h", 3600), ("d", 86_400), ("", 1)];
+    units.into_iter().find_map(|(suffix, factor)| Some(seconds(word.strip_suffix(suffix)?)?.saturating_mul(factor)))
+}

@@ -1,0 +1,181 @@
+//! Real Puppet as the agent: what it is given, and its report.
+
+use std::fs;
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::json;
+use walkdir::WalkDir;
+
+use super::guest::{HOME, Job, STATE, Upload};
+use super::machine::Machine;
+use crate::catalog::puppet::{Catalog, Form, Input};
+use crate::error::EnvironmentError;
+use crate::host::{Ending, HostResult, Output};
+use crate::report::{AgentReport, Change, CutShort, ResourceReport};
+use crate::scenario::{ApplyOptions, Status};
+
+/// Puppet's own state goes here, whichever folders its package chose.
+const FOLDER: &str = "/var/lib/pkgdrill/puppet";
+/// Stays writable when the disk is full.
+const SCRATCH: &str = "/run/pkgdrill";
+
+/// One resource's status, as `hooks.rb` tells it.
+#[derive(Debug, Deserialize)]
+struct Told {
+    reference: String,
+    generated_by: Option<String>,
+    events: Vec<ToldEvent>,
+    changed: bool,
+    failed: bool,
+    skipped: bool,
+    out_of_sync: bool,
+    restarted: bool,
+    failed_to_restart: bool,
+}
+
+#[derive(Debug, Deserialize)]
+struct ToldEvent {
+    property: Option<String>,
+    status: String,
+    message: String,
+    previous: String,
+    desired: String,
+    corrective: bool,
+}
+
+/// Starts to load Puppet, if this scenario can use it so.
+pub fn load(machine: &mut Machine) -> HostResult<()> {
+    let job = job(machine, None, 0);
+    if machine.may_fork() { machine.station.load("puppet", job) } else { Ok(()) }
+}
+
+fn job(machine: &Machine, order: Option<&str>, module_folders: usize) -> Job {
+    let mut options = vec!["--color=false".to_owned(), "--no-report".to_owned()];
+    options
+        .extend(["vardir", "ssldir", "logdir", "rundir", "publicdir"].map(|name| format!("--{name}={FOLDER}/{name}")));
+    if module_folders > 0 {
+        let folders: String = (0..module_folders).map(|number| format!("{STATE}/modules/{number}:")).collect();
+        options.push(format!("--modulepath={folders}$basemodulepath"));
+    }
+    let script = format!("{HOME}/puppet/apply.rb");
+    let job = Job::new([machine.station.ruby.as_str(), &script].into_iter().chain(order));
+    Job { joined: true, ..job.with("PKGDRILL_PUPPET_OPTIONS", &json!(options).to_string()) }
+}
+
+/// The report, and all that Puppet printed.
+pub fn apply(machine: &mut Machine, catalog: &Catalog, options: &ApplyOptions) -> HostResult<(AgentReport, String)> {
+    let input = &catalog.declarations.input;
+    let compiled = input.form == Form::Compiled;
+    let path = format!("{SCRATCH}/{}", if compiled { "catalog.json" } else { "site.pp" });
+    let order = json!({
+        "catalog": path, "compiled": compiled, "noop": options.noop, "tags": options.tags,
+        "facts": input.facts, "kernel_release": machine.kernel_release(),
+    });
+    let order_path = format!("{SCRATCH}/order.json");
+    let mut uploads = vec![Upload::text(path, input.text.as_str()), Upload::text(&order_path, order.to_string())];
+    if machine.modulepath != input.modulepath {
+        machine.station.guest.remove(&format!("{STATE}/modules"))?.map_err(EnvironmentError::new)?;
+        uploads.extend(modules(input)?);
+        machine.modulepath.clone_from(&input.modulepath);
+    }
+    machine.station.guest.put(&uploads)?;
+
+    let mut job = job(machine, Some(&order_path), input.modulepath.len());
+    // Modules bring types and facts, which a Puppet that is already loaded would miss.
+    if machine.may_fork() && input.modulepath.is_empty() {
+        load(machine)?;
+        job.forker = Some("puppet");
+    }
+    let agent = machine.station.guest.spawn(&job)?;
+    machine.activity.agent = Some(agent);
+    let output = machine.finish(agent)?;
+    Ok((report(&machine.activity.agent_said, &output)?, output.stdout))
+}
+
+fn modules(input: &Input) -> HostResult<Vec<Upload>> {
+    let mut uploads = Vec::new();
+    for (number, folder) in input.modulepath.iter().enumerate() {
+        let mut read = || -> std::io::Result<()> {
+            for file in WalkDir::new(folder).into_iter().filter_entry(|file| file.file_name() != ".git") {
+                let file = file?;
+                if file.file_type().is_file() {
+                    let below = file.path().strip_prefix(folder).unwrap_or(Path::new("")).display();
+                    let path = format!("{STATE}/modules/{number}/{below}");
+                    uploads.push(Upload { path, mode: 0o644, content: fs::read(file.path())? });
+                }
+            }
+            Ok(())
+        };
+        read().map_err(EnvironmentError::during(format!("reading the modules in {}", folder.display())))?;
+    }
+    Ok(uploads)
+}
+
+fn report(said: &[Vec<String>], output: &Output) -> HostResult<AgentReport> {
+    let unreadable = || EnvironmentError::during("reading Puppet's report");
+    let (mut resources, mut at_work, mut complete) = (Vec::new(), None, false);
+    for words in said {
+        match &words[..] {
+            [kind, reference] if kind == "begin" => at_work = Some(reference),
+            [kind, status] if kind == "end" => {
+                resources.push(serde_json::from_str::<Told>(status).map_err(unreadable())?.into());
+                at_work = None;
+            }
+            [kind, statuses] if kind == "report" => {
+                let statuses: Vec<Told> = serde_json::from_str(statuses).map_err(unreadable())?;
+                (resources, complete) = (statuses.into_iter().map(ResourceReport::from).collect(), true);
+            }
+            _ => return Err(unreadable()(serde::de::Error::custom(words.join(" ")))),
+        }
+    }
+    let errors = output.stdout.lines().filter_map(|line| line.strip_prefix("Error: "));
+    let cycle = errors.clone().any(|error| error.contains("dependency cycles detected"));
+    let mut report = AgentReport { resources, cycle, ..AgentReport::default() };
+    report.cut_short = match output.ending {
+        Ending::Deadline => Some(CutShort::Deadline),
+        Ending::Killed => Some(CutShort::Killed),
+        Ending::Exited | Ending::TimedOut => None,
+    };
+    if report.cut_short.is_some() {
+        report.resources.extend(at_work.map(|reference| ResourceReport::new(reference, Status::Failed)));
+    } else if !cycle {
+        let stands_alone = |error: &&str| !complete || STANDING_ALONE.iter().any(|text| error.contains(text));
+        report.errors = errors.filter(stands_alone).map(String::from).collect();
+        if !complete && report.errors.is_empty() {
+            return Err(EnvironmentError::new(format!("Puppet ended without a report: {}", output.stdout.trim())));
+        }
+    }
+    Ok(report)
+}
+
+/// Errors that leave no mark on any resource's status.
+const STANDING_ALONE: [&str; 2] = ["Failed to apply catalog", "Failed to generate additional resources"];
+
+impl From<Told> for ResourceReport {
+    fn from(told: Told) -> Self {
+        let status = match &told {
+            Told { failed: true, .. } | Told { failed_to_restart: true, .. } => Status::Failed,
+            Told { skipped: true, .. } => Status::Skipped,
+            Told { changed: true, .. } => Status::Changed,
+            Told { out_of_sync: true, .. } => Status::Noop,
+            _ => Status::Unchanged,
+        };
+        let failure = told.events.iter().find(|event| event.status == "failure").map(|event| event.message.clone());
+        let changes = told.events.into_iter().filter(|event| event.status != "audit").filter_map(|event| {
+            let ToldEvent { property, previous, desired, corrective, .. } = event;
+            Some(Change { property: property?, previous, desired, corrective })
+        });
+        Self {
+            refreshed: told.restarted,
+            refresh_failed: told.failed_to_restart,
+            timed_out: failure.as_ref().is_some_and(|message| {
+                message.ends_with("Command exceeded timeout") || message.ends_with("execution expired")
+            }),
+            changes: changes.collect(),
+            message: failure,
+            generated_by: told.generated_by,
+            ..Self::new(told.reference, status)
+        }
+    }
+}

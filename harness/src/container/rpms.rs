@@ -1,0 +1,171 @@
+//! Real RPM files and repodata, made in-process from packages' metadata.
+
+use std::collections::BTreeMap;
+use std::fs;
+
+use rpm::{BuildConfig, CompressionType, DependencyFlags, FileOptions, PackageBuilder};
+use rpmrepo_metadata::{Checksum, FileType, RepositoryOptions, RepositoryWriter, Requirement, RequirementType};
+use sha2::{Digest, Sha256};
+
+use crate::error::EnvironmentError;
+use crate::rpm::{Capability, Comparison, ConfigKind, Dependency, Nevra, Package, ScriptPhase};
+
+/// A fixed time, so that a package is the same bytes each time.
+const BUILD_TIME: u32 = 1_700_000_000;
+
+type Failure = Box<dyn std::error::Error>;
+
+/// One package as an RPM file, with its entry for repodata.
+pub struct Built {
+    pub bytes: Vec<u8>,
+    pub listing: rpmrepo_metadata::Package,
+}
+
+pub fn file_name(nevra: &Nevra) -> String {
+    format!("{nevra}.rpm").replace(':', "_")
+}
+
+/// Builds `package` as it stands. Its files have mode 644, unless `modes` has another.
+pub fn build(package: &Package, modes: &BTreeMap<String, u16>) -> Result<Built, EnvironmentError> {
+    let build = || -> Result<Built, Failure> {
+        let rpm = builder(package, modes)?.build()?;
+        let mut bytes = Vec::new();
+        rpm.write(&mut bytes)?;
+        Ok(Built { listing: listing(package, &rpm.metadata, &bytes)?, bytes })
+    };
+    build().map_err(EnvironmentError::during(format!("building the RPM of {}", package.nevra)))
+}
+
+/// The names and contents of the files in `repodata/`.
+pub fn repodata(listings: &[rpmrepo_metadata::Package]) -> Result<Vec<(String, Vec<u8>)>, EnvironmentError> {
+    let write = || -> Result<_, Failure> {
+        let folder = tempfile::tempdir()?;
+        let options = RepositoryOptions::default().compression_type(rpmrepo_metadata::CompressionType::Gzip);
+        let mut writer = RepositoryWriter::new_with_options(folder.path(), listings.len(), options)?;
+        listings.iter().try_for_each(|listing| writer.add_package(listing))?;
+        writer.finish()?;
+        let read = |file: fs::DirEntry| Ok((file.file_name().to_string_lossy().into_owned(), fs::read(file.path())?));
+        fs::read_dir(folder.path().join("repodata"))?.map(|file| read(file?)).collect()
+    };
+    write().map_err(EnvironmentError::during("writing repodata"))
+}
+
+fn builder(package: &Package, modes: &BTreeMap<String, u16>) -> Result<PackageBuilder, Failure> {
+    let Nevra { name, evr, arch } = &package.nevra;
+    let mut builder = PackageBuilder::new(name, &evr.version, "MIT", arch, name);
+    builder.using_config(BuildConfig::v4().source_date(BUILD_TIME).compression(CompressionType::Gzip));
+    builder.release(&evr.release);
+    if evr.epoch != 0 {
+        builder.epoch(evr.epoch);
+    }
+    if let Some(vendor) = &package.vendor {
+        builder.vendor(vendor);
+    }
+    add_dependencies(&mut builder, package);
+    for (path, file) in &package.files {
+        let options = FileOptions::new(path).permissions(modes.get(path).copied().unwrap_or(0o644));
+        let options = match file.config {
+            None => options,
+            Some(ConfigKind::Plain) => options.config(),
+            Some(ConfigKind::NoReplace) => options.config().noreplace(),
+        };
+        builder.with_file_contents(file.content.as_bytes(), options)?;
+    }
+    for (phase, script) in &package.scripts {
+        let script = rpm::Scriptlet::new(script).prog(vec!["/bin/sh"]);
+        match phase {
+            ScriptPhase::PreTrans => builder.pre_trans_script(script),
+            ScriptPhase::Pre => builder.pre_install_script(script),
+            ScriptPhase::Post => builder.post_install_script(script),
+            ScriptPhase::PreUn => builder.pre_uninstall_script(script),
+            ScriptPhase::PostUn => builder.post_uninstall_script(script),
+            ScriptPhase::PostTrans => builder.post_trans_script(script),
+        };
+    }
+    Ok(builder)
+}
+
+fn add_dependencies(builder: &mut PackageBuilder, package: &Package) {
+    // How dnf and zypper tell a kernel, and how zypper tells that a package wants a reboot.
+    let marks = [
+        ("installonlypkg(kernel)", package.installonly),
+        ("multiversion(kernel)", package.installonly),
+        ("installhint(reboot-needed)", package.installonly || package.needs_reboot),
+    ];
+    let marks = marks.into_iter().filter(|(_, set)| *set).map(|(name, _)| rpm::Dependency::any(name));
+    package.provides.iter().map(capability).chain(marks).fold(&mut *builder, PackageBuilder::provides);
+    package.obsoletes.iter().map(capability).fold(&mut *builder, PackageBuilder::obsoletes);
+    package.requires.iter().map(dependency).fold(&mut *builder, PackageBuilder::requires);
+    package.conflicts.iter().map(dependency).fold(&mut *builder, PackageBuilder::conflicts);
+    package.recommends.iter().map(dependency).fold(&mut *builder, PackageBuilder::recommends);
+    package.supplements.iter().map(dependency).fold(builder, PackageBuilder::supplements);
+}
+
+fn dependency(dependency: &Dependency) -> rpm::Dependency {
+    match dependency {
+        Dependency::Simple(simple) => capability(simple),
+        rich => rpm::Dependency::any(rich.to_string()),
+    }
+}
+
+fn capability(Capability { name, range }: &Capability) -> rpm::Dependency {
+    let Some((comparison, evr)) = range else {
+        return rpm::Dependency::any(name);
+    };
+    let make = match comparison {
+        Comparison::Less => rpm::Dependency::less,
+        Comparison::AtMost => rpm::Dependency::less_eq,
+        Comparison::Equal => rpm::Dependency::eq,
+        Comparison::AtLeast => rpm::Dependency::greater_eq,
+        Comparison::Greater => rpm::Dependency::greater,
+    };
+    make(name, evr.to_string())
+}
+
+/// The dependencies come from the header, which also has those that the builder added.
+fn listing(
+    package: &Package,
+    header: &rpm::PackageMetadata,
+    bytes: &[u8],
+) -> Result<rpmrepo_metadata::Package, Failure> {
+    let Nevra { name, evr, arch } = &package.nevra;
+    let version = rpmrepo_metadata::Evr::new(evr.epoch.to_string(), evr.version.clone(), evr.release.clone());
+    let checksum = Checksum::Sha256(hex::encode(Sha256::digest(bytes)));
+    let mut listing = rpmrepo_metadata::Package::new(name, &version, arch, &checksum, &file_name(&package.nevra));
+    let listed = |dependencies: Vec<rpm::Dependency>| {
+        dependencies.iter().filter(|dependency| !dependency.name.starts_with("rpmlib(")).map(requirement).collect()
+    };
+    listing
+        .set_summary(name)
+        .set_time_file(BUILD_TIME.into())
+        .set_time_build(BUILD_TIME.into())
+        .set_size_package(bytes.len() as u64)
+        .set_size_installed(header.get_installed_size()?)
+        .set_rpm_vendor(package.vendor.clone().unwrap_or_default())
+        .set_provides(listed(header.get_provides()?))
+        .set_requires(listed(header.get_requires()?))
+        .set_conflicts(listed(header.get_conflicts()?))
+        .set_obsoletes(listed(header.get_obsoletes()?))
+        .set_recommends(listed(header.get_recommends()?))
+        .set_supplements(listed(header.get_supplements()?));
+    package.files.keys().fold(&mut listing, |listing, path| listing.add_file(FileType::File, path));
+    Ok(listing)
+}
+
+fn requirement(dependency: &rpm::Dependency) -> Requirement {
+    let has = |flag| dependency.flags.contains(flag);
+    let comparison = match (has(DependencyFlags::LESS), has(DependencyFlags::EQUAL), has(DependencyFlags::GREATER)) {
+        (true, false, _) => RequirementType::LT,
+        (true, true, _) => RequirementType::LE,
+        (false, true, false) => RequirementType::EQ,
+        (false, true, true) => RequirementType::GE,
+        (false, false, true) => RequirementType::GT,
+        (false, false, false) => return Requirement::new(&dependency.name),
+    };
+    let evr = crate::rpm::Evr::parse(&dependency.version);
+    Requirement::new(&dependency.name)
+        .set_flags(Some(comparison))
+        .set_epoch(Some(evr.epoch.to_string()))
+        .set_version(Some(&evr.version))
+        .set_release(Some(&evr.release).filter(|release| !release.is_empty()))
+}

@@ -1,0 +1,155 @@
+# frozen_string_literal: true
+
+require 'json'
+require 'puppet/provider/exec'
+require 'puppet/transaction'
+require 'puppet/transaction/persistence'
+
+# Lets pkgdrill know what Puppet is working on. Nothing here decides what Puppet does.
+module Pkgdrill
+  class << self
+    # The exec command or guard that is about to run, and the facts that the scenario gives.
+    attr_accessor :command, :facts, :host_facts
+
+    # As ask.sh does it, but the answer is plain text.
+    def ask(*words)
+      stem = "/run/pkgdrill/#{Process.pid}"
+      File.mkfifo("#{stem}.bell") unless File.pipe?("#{stem}.bell")
+      File.binwrite("#{stem}.question", words.map { |word| "#{word.to_s.b.delete("\0")}\0" }.join)
+      File.open("#{stem}.bell", 'r+') do |bell|
+        File.write('/run/pkgdrill/calls', "#{Process.pid}\n")
+        bell.readline
+      end
+      File.read("#{stem}.answer")
+    end
+
+    def describe(status, generator)
+      flags = %i[changed failed skipped out_of_sync restarted failed_to_restart]
+      { reference: status.resource, generated_by: generator&.ref, events: status.events.map { |event| facets(event) },
+        **flags.to_h { |flag| [flag, status.public_send("#{flag}?")] } }
+    end
+
+    private
+
+    def facets(event)
+      { property: event.property&.to_s, status: event.status, message: text(event.message),
+        previous: text(event.previous_value), desired: text(event.desired_value),
+        corrective: event.corrective_change ? true : false }
+    end
+
+    def text(value)
+      Array(value.is_a?(Array) ? value : [value]).join(',').dup.force_encoding('UTF-8').scrub
+    end
+  end
+
+  # Tells of each resource as it is evaluated, and of them all at the end.
+  module Transaction
+    def evaluate
+      return super unless catalog.host_config?
+
+      begin
+        super
+      ensure
+        statuses = report.resource_statuses.values.filter_map { |status| described(status) }
+        Pkgdrill.ask('agent', 'report', JSON.generate(statuses))
+      end
+    end
+
+    private
+
+    def eval_resource(resource, *)
+      return super if !catalog.host_config? || resource.is_a?(Puppet::Type.type(:whit))
+
+      Pkgdrill.ask('agent', 'begin', resource.ref)
+      super.tap { Pkgdrill.ask('agent', 'end', JSON.generate(described(resource_status(resource)))) }
+    end
+
+    def described(status)
+      resource = status.instance_variable_get(:@real_resource)
+      Pkgdrill.describe(status, resource.instance_variable_get(:@pkgdrill_generator)) unless
+        resource.is_a?(Puppet::Type.type(:whit))
+    end
+  end
+
+  # Notes the declared resource behind each generated one.
+  module Generator
+    private
+
+    def add_resource(resource, parent, *)
+      resource.instance_variable_set(:@pkgdrill_generator, parent.instance_variable_get(:@pkgdrill_generator) || parent)
+      super
+    end
+  end
+
+  # Notes a command as the catalog has it, before a provider wraps it.
+  module ExecProvider
+    def run(command, check = false) # rubocop:disable Style/OptionalBooleanParameter
+      secret = %i[command onlyif unless refresh].any? { |name| resource.parameters[name]&.sensitive }
+      hidden = resource.parameters[:command].sensitive || command.is_a?(Puppet::Pops::Types::PSensitiveType::Sensitive)
+      shown = hidden ? '[redacted]' : Array(command).join(' ')
+      Pkgdrill.command = [check ? 'guard' : 'exec', shown, resource[:timeout].to_f, secret ? 'secret' : 'open']
+      super
+    ensure
+      Pkgdrill.command = nil
+    end
+  end
+
+  # pkgdrill keeps the time, so it is the one to say that a command has timed out.
+  module Execution
+    def execute(*)
+      return super unless Pkgdrill.command
+
+      Pkgdrill.ask('command', *Pkgdrill.command)
+      begin
+        super
+      ensure
+        raise ::Timeout::Error, 'execution expired' if Pkgdrill.ask('command-end') == 'timed-out'
+      end
+    end
+    ruby2_keywords :execute
+  end
+
+  # Takes the place of Ruby's, for exec commands alone.
+  module Timeout
+    Error = ::Timeout::Error
+
+    def self.timeout(*)
+      yield
+    end
+  end
+
+  # The pause between an exec's tries.
+  module Pause
+    def sleep(seconds)
+      Pkgdrill.ask('pause', seconds.to_f)
+    end
+  end
+
+  # `puppet agent` remembers what each run left, and so knows a corrective change; `puppet apply` would not.
+  module Persistence
+    def enabled?(catalog)
+      catalog.host_config?
+    end
+  end
+
+  # Lays the scenario's facts over the host's.
+  module Facts
+    def find(*)
+      # A forker has them from its start.
+      Pkgdrill.host_facts ||= super
+      Puppet::Node::Facts.new(Pkgdrill.host_facts.name, Pkgdrill.host_facts.values.merge(Pkgdrill.facts))
+    end
+  end
+
+  def self.install_hooks
+    require 'puppet/indirector/facts/facter'
+    Puppet::Node::Facts::Facter.prepend(Facts)
+    Puppet::Transaction.prepend(Transaction)
+    Puppet::Transaction::AdditionalResourceGenerator.prepend(Generator)
+    Puppet::Transaction::Persistence.prepend(Persistence)
+    Puppet::Util::Execution.singleton_class.prepend(Execution)
+    Puppet::Provider::Exec.const_set(:Timeout, Timeout)
+    Puppet::Type.type(:exec).attrclass(:returns).prepend(Pause)
+    %i[posix shell].each { |name| Puppet::Type.type(:exec).provider(name).prepend(ExecProvider) }
+  end
+end
