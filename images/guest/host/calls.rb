@@ -29,7 +29,7 @@ class Calls
 
   def clear
     nil while next_call
-    FileUtils.rm_f(Dir.glob("#{@folder}/[0-9]*"))
+    FileUtils.rm_f(Dir.glob("#{@folder}/*.{question,answer,bell,yaml,json,pp}"))
   end
 
   def close

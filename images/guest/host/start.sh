@@ -3,7 +3,7 @@
 set -eu
 home=/usr/libexec/pkgdrill
 if [ ! -d $home/real ]; then
-    mkdir -p $home/real /etc/systemd/system/service.d
+    mkdir -p $home/real /var/lib/pkgdrill /etc/systemd/system/service.d
     cp $home/host/events.conf /etc/systemd/system/service.d/pkgdrill.conf
     for name; do
         path=$(command -v "$name") || continue

@@ -130,6 +130,12 @@ module Pkgdrill
     def enabled?(catalog)
       catalog.host_config?
     end
+
+    def save
+      super
+    rescue Errno::ENOSPC
+      nil # A full disk would not fail `puppet apply` here.
+    end
   end
 
   # Lays the scenario's facts over the host's.

@@ -98,7 +98,7 @@ impl<'a> Machine<'a> {
 
         let services = &scenario.host.services;
         let enabled = services.iter().filter(|(_, service)| service.enabled).map(|(name, _)| name);
-        self.systemctl(&["enable", "--no-reload"], enabled)?;
+        self.systemctl(&["enable"], enabled)?;
         // A unit that runs at the start does so whatever its `starts-if` would say now.
         let running = services.iter().filter(|(_, service)| service.running).map(|(name, _)| name);
         self.systemctl(&["start"], running)?;
@@ -298,7 +298,7 @@ impl<'a> Machine<'a> {
     }
 
     pub fn into_station(mut self) -> Station {
-        self.station.wear.spoiled |= self.fault != Fault::default();
+        self.station.wear.spoiled |= self.fault != Fault::default() || !self.tools_untouched;
         self.station.wear.running = self.journal.running;
         self.station
     }

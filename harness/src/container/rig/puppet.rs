@@ -15,9 +15,7 @@ use crate::host::{Ending, HostResult, Output};
 use crate::report::{AgentReport, Change, CutShort, ResourceReport};
 use crate::scenario::{ApplyOptions, Status};
 
-/// Puppet's own state goes here, whichever folders its package chose.
-const FOLDER: &str = "/var/lib/pkgdrill/puppet";
-/// Stays writable when the disk is full.
+/// Stays writable when the disk is full. Its plain files go with the scenario.
 const SCRATCH: &str = "/run/pkgdrill";
 
 /// One resource's status, as `hooks.rb` tells it.
@@ -52,8 +50,11 @@ pub fn load(machine: &mut Machine) -> HostResult<()> {
 
 fn job(machine: &Machine, order: Option<&str>, module_folders: usize) -> Job {
     let mut options = vec!["--color=false".to_owned(), "--no-report".to_owned()];
-    options
-        .extend(["vardir", "ssldir", "logdir", "rundir", "publicdir"].map(|name| format!("--{name}={FOLDER}/{name}")));
+    options.extend(
+        ["vardir", "ssldir", "logdir", "rundir", "publicdir"].map(|name| format!("--{name}={SCRATCH}/puppet-{name}")),
+    );
+    options.push(format!("--statefile={SCRATCH}/state.yaml"));
+    options.push(format!("--transactionstorefile={STATE}/transactionstore.yaml"));
     if module_folders > 0 {
         let folders: String = (0..module_folders).map(|number| format!("{STATE}/modules/{number}:")).collect();
         options.push(format!("--modulepath={folders}$basemodulepath"));

@@ -39,8 +39,8 @@ const QUIET: [&str; 14] = [
     r"/root/\.(gnupg|rpmdb|cache|local)",
     r"/etc/(\.pwd\.lock|(passwd|group|shadow|gshadow|subuid|subgid)(-|\+|\.lock|\.[0-9]+)?)",
     r"/etc/systemd/system/[^/]+\.(wants|requires)",
-    "/etc/puppet(labs/puppet)?/ssl",
-    "/opt/puppetlabs/puppet/(cache|public)",
+    "/etc/puppet(labs/puppet)?/devices",
+    "/tmp/tmp[a-z0-9_]{8}",
     "/etc/dnf/modules.d",
 ];
 
