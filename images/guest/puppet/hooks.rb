@@ -44,6 +44,8 @@ module Pkgdrill
 
   # Tells of each resource as it is evaluated, and of them all at the end.
   module Transaction
+    IMPLICIT = /\A(Filebucket\[puppet\]|Schedule\[(puppet|hourly|daily|weekly|monthly|never)\])\z/.freeze
+
     def evaluate
       return super unless catalog.host_config?
 
@@ -58,7 +60,7 @@ module Pkgdrill
     private
 
     def eval_resource(resource, *)
-      return super if !catalog.host_config? || resource.is_a?(Puppet::Type.type(:whit))
+      return super if !catalog.host_config? || implicit?(resource)
 
       Pkgdrill.ask('agent', 'begin', resource.ref)
       super.tap { Pkgdrill.ask('agent', 'end', JSON.generate(described(resource_status(resource)))) }
@@ -66,8 +68,12 @@ module Pkgdrill
 
     def described(status)
       resource = status.instance_variable_get(:@real_resource)
-      Pkgdrill.describe(status, resource.instance_variable_get(:@pkgdrill_generator)) unless
-        resource.is_a?(Puppet::Type.type(:whit))
+      Pkgdrill.describe(status, resource.instance_variable_get(:@pkgdrill_generator)) unless implicit?(resource)
+    end
+
+    # Markers, and what Puppet adds to every catalog.
+    def implicit?(resource)
+      resource.type == :whit || (resource.file.nil? && IMPLICIT.match?(resource.ref))
     end
   end
 

@@ -1,15 +1,12 @@
 //! Real Puppet as the agent: what it is given, and its report.
 
-use std::fs;
-use std::path::Path;
-
 use serde::Deserialize;
 use serde_json::json;
-use walkdir::WalkDir;
 
 use super::guest::{HOME, Job, STATE, Upload};
 use super::machine::Machine;
-use crate::catalog::puppet::{Catalog, Form, Input};
+use crate::catalog::puppet::{Catalog, Form, standard_json};
+use crate::container::pack_modules;
 use crate::error::EnvironmentError;
 use crate::host::{Ending, HostResult, Output};
 use crate::report::{AgentReport, Change, CutShort, ResourceReport};
@@ -74,10 +71,13 @@ pub fn apply(machine: &mut Machine, catalog: &Catalog, options: &ApplyOptions) -
         "facts": input.facts, "kernel_release": machine.kernel_release(),
     });
     let order_path = format!("{SCRATCH}/order.json");
-    let mut uploads = vec![Upload::text(path, input.text.as_str()), Upload::text(&order_path, order.to_string())];
+    let text = if compiled { standard_json(input) } else { Ok(input.text.as_str().into()) };
+    let text = text.map_err(EnvironmentError::during("copying the catalog"))?;
+    let uploads = [Upload::text(path, text), Upload::text(&order_path, order.to_string())];
     if machine.modulepath != input.modulepath {
         machine.station.guest.remove(&format!("{STATE}/modules"))?.map_err(EnvironmentError::new)?;
-        uploads.extend(modules(input)?);
+        let modules = pack_modules(&input.modulepath, &format!("{STATE}/modules"));
+        machine.station.sandbox.upload(&modules.map_err(EnvironmentError::during("copying modules"))?)?;
         machine.modulepath.clone_from(&input.modulepath);
     }
     machine.station.guest.put(&uploads)?;
@@ -92,25 +92,6 @@ pub fn apply(machine: &mut Machine, catalog: &Catalog, options: &ApplyOptions) -
     machine.activity.agent = Some(agent);
     let output = machine.finish(agent)?;
     Ok((report(&machine.activity.agent_said, &output)?, output.stdout))
-}
-
-fn modules(input: &Input) -> HostResult<Vec<Upload>> {
-    let mut uploads = Vec::new();
-    for (number, folder) in input.modulepath.iter().enumerate() {
-        let mut read = || -> std::io::Result<()> {
-            for file in WalkDir::new(folder).into_iter().filter_entry(|file| file.file_name() != ".git") {
-                let file = file?;
-                if file.file_type().is_file() {
-                    let below = file.path().strip_prefix(folder).unwrap_or(Path::new("")).display();
-                    let path = format!("{STATE}/modules/{number}/{below}");
-                    uploads.push(Upload { path, mode: 0o644, content: fs::read(file.path())? });
-                }
-            }
-            Ok(())
-        };
-        read().map_err(EnvironmentError::during(format!("reading the modules in {}", folder.display())))?;
-    }
-    Ok(uploads)
 }
 
 fn report(said: &[Vec<String>], output: &Output) -> HostResult<AgentReport> {
