@@ -1,6 +1,8 @@
 //! The command line: one module a command.
 
+mod check;
 mod compare;
+mod graph;
 mod options;
 mod output;
 mod run;
@@ -31,12 +33,16 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Arguments),
+    Check(check::Arguments),
+    Graph(graph::Arguments),
     Compare(compare::Arguments),
 }
 
 fn dispatch(command: Command) -> Result<Verdict> {
     match command {
         Command::Run(arguments) => run::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Graph(arguments) => graph::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
     }
 }

@@ -24,9 +24,21 @@ pub struct SelectionOptions {
     /// Only the Ith of N equal parts
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
-    /// How many scenarios run at once [default: the number of cores]
+    #[command(flatten)]
+    jobs: JobsOption,
+}
+
+#[derive(Args)]
+pub struct JobsOption {
+    /// How many run at once [default: the number of cores]
     #[arg(long, short, value_name = "N")]
     jobs: Option<NonZeroUsize>,
+}
+
+impl JobsOption {
+    pub fn count(&self) -> usize {
+        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+    }
 }
 
 impl SelectionOptions {
@@ -40,7 +52,7 @@ impl SelectionOptions {
     }
 
     pub fn jobs(&self) -> usize {
-        self.jobs.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get)
+        self.jobs.count()
     }
 }
 

@@ -4,6 +4,7 @@
 
 pub mod comparison;
 mod diagnostic;
+pub mod graph;
 mod human;
 mod json;
 mod text;

@@ -17,7 +17,13 @@ pub fn play(scenario: &Scenario, target: &str, rig: &mut dyn Rig) -> Result<Repo
     let first = rig.observe()?;
     let ledger = Ledger::open(&scenario.host, &inventory, first.state);
     let timeline = Timeline { initial: ledger.moment().clone(), ..Timeline::default() };
-    let mut player = Player { rig, ledger, timeline, next_fault: None, assumed: first.assumed.into_iter().collect() };
+    let mut player = Player {
+        rig,
+        ledger,
+        timeline,
+        next_fault: None,
+        assumed: scenario.assumed.iter().cloned().chain(first.assumed).collect(),
+    };
     let mut unmet = Vec::new();
     for step in &scenario.steps {
         match step {

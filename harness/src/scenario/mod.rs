@@ -11,6 +11,7 @@ mod loader;
 mod model;
 mod project;
 mod resolve;
+mod site;
 mod yaml;
 
 pub use expectations::{CheckName, EVENT_VERBS, Expectations, FindingPattern, ServiceExpectation, Status};
@@ -18,3 +19,4 @@ pub use file::{ScenarioFile, Summary};
 pub use loader::Loader;
 pub use model::{ApplyOptions, DeclaredCommand, Fault, HostSpec, Manager, RepoSettings, Scenario, ServiceSpec, Step};
 pub use project::{Place, read_text};
+pub use site::{CatalogSources, Site};

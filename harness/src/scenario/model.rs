@@ -23,6 +23,8 @@ pub struct Scenario {
     pub ignore: Vec<FindingPattern>,
     /// The targets on which it can run; empty for all.
     pub only: Vec<String>,
+    /// What was made up to build it from a site's data, for the report.
+    pub assumed: Vec<String>,
 }
 
 impl Scenario {
@@ -52,7 +54,7 @@ pub struct HostSpec {
     pub assume_unknown: bool,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, clap::ValueEnum)]
 pub enum Manager {
     #[default]
     Dnf,

@@ -1,0 +1,211 @@
+//! A scenario made from a site's own data: a catalog, and perhaps its repos and the list of what is installed.
+//!
+//! What the data leaves open is assumed to be in order, and each assumption goes into the report.
+
+mod stand_ins;
+
+use std::collections::{BTreeSet, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use itertools::Itertools;
+use walkdir::WalkDir;
+
+use super::{ApplyOptions, HostSpec, Loader, Manager, Scenario, ScenarioFile, Step, read_text};
+use crate::catalog::puppet::{self, Form, Input};
+use crate::catalog::{Catalog, Text};
+use crate::error::{InputError, Location, Result};
+use crate::rpm::{Dependency, Nevra, Package, Repo, inventory, is_built_in};
+
+/// The arches that the host can install.
+const USABLE_ARCHES: [&str; 6] = ["noarch", "x86_64", "i686", "i586", "i486", "i386"];
+const EXAMPLES_SHOWN: usize = 5;
+
+/// What real Puppet needs beside a catalog's own file.
+#[derive(Debug, Clone, Default)]
+pub struct CatalogSources {
+    pub modulepath: Vec<PathBuf>,
+    pub facts: Option<PathBuf>,
+}
+
+impl CatalogSources {
+    /// A `.pp` is a manifest, and any other file a compiled catalog.
+    pub fn load(&self, path: &Path, loader: &Loader) -> Result<Arc<Catalog>> {
+        let name = path.to_string_lossy();
+        if ScenarioFile::is_yaml(path) {
+            let error = InputError::new("a catalog is a .pp or JSON, not YAML").at(Location::whole_file(name));
+            return Err(error.help("`pkgdrill run` takes scenarios").into());
+        }
+        if let Some(missing) = self.modulepath.iter().find(|folder| !folder.is_dir()) {
+            return Err(InputError::new(format!("the modulepath's {} is not a folder", missing.display())).into());
+        }
+        let input = Input {
+            form: if has_extension(path, "pp") { Form::Manifest } else { Form::Compiled },
+            text: Text::of_file(&name, &read_text(path)?),
+            modulepath: self.modulepath.clone(),
+            facts: self.facts.as_deref().map(read_text).transpose()?,
+        };
+        Ok(Arc::new(Catalog::Puppet(puppet::load(input, loader.compiler())?)))
+    }
+
+    /// `path` itself, or the compiled catalogs under it if it is a folder.
+    pub fn find(&self, path: &Path) -> Result<Vec<PathBuf>, InputError> {
+        if !path.is_dir() {
+            return Ok(vec![path.to_owned()]);
+        }
+        let refuse = |message: String| InputError::new(message).at(Location::whole_file(path.to_string_lossy()));
+        let others: Vec<_> =
+            self.modulepath.iter().chain(&self.facts).filter_map(|it| it.canonicalize().ok()).collect();
+        let entries = WalkDir::new(path).min_depth(1).sort_by_file_name().into_iter().filter_entry(|entry| {
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            !is_hidden && !entry.path().canonicalize().is_ok_and(|real| others.contains(&real))
+        });
+        let catalogs =
+            entries.map_ok(|entry| entry.into_path()).filter_ok(|it| has_extension(it, "json") && it.is_file());
+        let catalogs: Vec<_> = catalogs.try_collect().map_err(|cause| refuse(format!("can't read this: {cause}")))?;
+        if catalogs.is_empty() {
+            return Err(refuse("this folder holds no compiled catalog (*.json)".into()).help("name a .pp by itself"));
+        }
+        Ok(catalogs)
+    }
+}
+
+fn has_extension(path: &Path, wanted: &str) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
+}
+
+/// What is known of the hosts. A fleet's catalogs share one.
+#[derive(Debug, Default)]
+pub struct Site {
+    repos: Vec<Repo>,
+    installed: Option<Vec<Nevra>>,
+    manager: Option<Manager>,
+    assumed: Vec<String>,
+}
+
+impl Site {
+    /// Each of `repos` is a folder or a URL, perhaps after `NAME=`.
+    pub fn read(repos: &[String], installed: Option<&Path>, manager: Option<Manager>, loader: &Loader) -> Result<Self> {
+        let installed =
+            installed.map(|path| inventory::parse(&read_text(path)?, &path.to_string_lossy())).transpose()?;
+        let mut read: Vec<Repo> = Vec::new();
+        for argument in repos {
+            let (name, source) = name_and_source(argument);
+            let packages =
+                if Loader::is_url(source) { loader.repo_at(source) } else { loader.repo_in(Path::new(source)) }?;
+            let numbered = std::iter::once(name.clone()).chain((2..).map(|number| format!("{name}-{number}")));
+            let name =
+                numbered.into_iter().find(|name| read.iter().all(|repo| repo.name != *name)).unwrap_or(name.clone());
+            read.push(Repo { name, packages });
+        }
+        Ok(Self::new(read, installed, manager))
+    }
+
+    pub fn new(repos: Vec<Repo>, installed: Option<Vec<Nevra>>, manager: Option<Manager>) -> Self {
+        let provided = provided_names(&repos);
+        let is_elsewhere = |name: &&str| !provided.contains(name) && !is_built_in(name);
+        let mut elsewhere = BTreeSet::new();
+        // The site has repos that it didn't pass, such as the base system beside its updates.
+        let mut self_contained = |package: &Arc<Package>| {
+            let missing = |dependency: &Dependency| -> Vec<String> {
+                dependency
+                    .wanted()
+                    .into_iter()
+                    .map(|it| it.name.as_str())
+                    .filter(is_elsewhere)
+                    .map(str::to_owned)
+                    .collect()
+            };
+            let names = package.requires.iter().flat_map(missing).collect_vec();
+            if names.is_empty() {
+                return package.clone();
+            }
+            elsewhere.extend(names);
+            let mut package = Package::clone(package);
+            package.requires.retain(|dependency| missing(dependency).is_empty());
+            Arc::new(package)
+        };
+        let trim = |repo: &Repo| Repo {
+            name: repo.name.clone(),
+            packages: Arc::new(usable(repo).map(&mut self_contained).collect()),
+        };
+        let repos = repos.iter().map(trim).collect();
+        let assumed = (!elsewhere.is_empty()).then(|| {
+            let (count, examples) = (elsewhere.len(), elsewhere.iter().take(EXAMPLES_SHOWN).join(", "));
+            format!("the host has what packages require and no repo provides ({count} in all): {examples}")
+        });
+        Self { repos, installed, manager, assumed: assumed.into_iter().collect() }
+    }
+
+    /// The scenario that applies `catalog` until the host settles.
+    pub fn scenario(&self, name: &str, catalog: Arc<Catalog>) -> Scenario {
+        let manager = self.manager.unwrap_or(if is_for_suse(&catalog) { Manager::Zypper } else { Manager::Dnf });
+        let stand_ins = stand_ins::for_catalog(&catalog, &self.repos, self.installed.as_deref().unwrap_or_default());
+        let mut assumed = Vec::new();
+        if self.manager.is_none() {
+            assumed.push(format!("the package manager is {}", format!("{manager:?}").to_lowercase()));
+        }
+        if self.installed.is_none() && !self.repos.is_empty() {
+            assumed.push("no package of the repos is installed at the start".to_owned());
+        }
+        assumed.extend(self.assumed.iter().cloned());
+        let state = if self.installed.is_some() { "can be installed" } else { "is installed" };
+        assumed.extend(
+            stand_ins.iter().map(|it| format!("package {} {state}, and requires nothing", it.nevra.without_arch())),
+        );
+
+        let mut repos = self.repos.clone();
+        repos.push(Repo { name: stand_ins::REPO.to_owned(), packages: Arc::new(stand_ins.clone()) });
+        let installed = match &self.installed {
+            Some(builds) => stand_ins::installed(builds, &repos),
+            None => stand_ins,
+        };
+        Scenario {
+            name: name.to_owned(),
+            repos,
+            host: HostSpec { manager, installed, assume_unknown: true, ..HostSpec::default() },
+            steps: vec![Step::Settle(ApplyOptions { catalog, noop: false, tags: Vec::new(), deadline: None })],
+            assumed,
+            ..Scenario::default()
+        }
+    }
+}
+
+fn name_and_source(argument: &str) -> (String, &str) {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
+    let is_name = |name: &str| name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_plain);
+    match argument.split_once('=') {
+        Some((name, source)) if is_name(name) && !Path::new(argument).exists() => (name.to_owned(), source),
+        _ => {
+            let last = argument.rsplit('/').find(|part| is_name(part) && *part != "repodata");
+            (last.unwrap_or("repo").to_owned(), argument)
+        }
+    }
+}
+
+fn usable(repo: &Repo) -> impl Iterator<Item = &Arc<Package>> {
+    repo.packages.iter().filter(|package| USABLE_ARCHES.contains(&package.nevra.arch.as_str()))
+}
+
+/// What a package can be asked for by: its name, its capabilities and its files.
+fn names_of(package: &Package) -> impl Iterator<Item = &str> {
+    let capabilities = package.provides.iter().map(|capability| &capability.name);
+    capabilities.chain(package.files.keys()).chain([&package.nevra.name]).map(String::as_str)
+}
+
+fn provided_names(repos: &[Repo]) -> HashSet<&str> {
+    repos.iter().flat_map(usable).flat_map(|package| names_of(package)).collect()
+}
+
+fn is_for_suse(catalog: &Catalog) -> bool {
+    let Catalog::Puppet(catalog) = catalog;
+    let zypper = puppet::Value::Text("zypper".to_owned());
+    catalog
+        .declarations
+        .resources
+        .iter()
+        .any(|it| it.kind == "zypprepo" || it.parameters.get("provider") == Some(&zypper))
+}
+
+#[cfg(test)]
+mod tests;
