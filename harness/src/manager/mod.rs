@@ -11,6 +11,7 @@ mod pattern;
 mod repos;
 mod settings;
 mod system;
+mod zypper;
 
 pub use memory::Memory;
 pub use system::{Commit, Element, System, Transaction};
@@ -32,6 +33,6 @@ pub fn run(manager: Manager, arguments: &[String], system: &mut dyn System) -> H
     call::Call::run(system, |call| match manager {
         Manager::Dnf => dnf::run(call, arguments),
         Manager::Dnf5 => call.fail(127, "dnf5 is not simulated"),
-        Manager::Zypper => call.fail(127, "zypper is not simulated"),
+        Manager::Zypper => zypper::run(call, arguments),
     })
 }

@@ -58,6 +58,10 @@ impl RepoDefinition {
         self.settings.number("priority").unwrap_or(99)
     }
 
+    pub fn cost(&self) -> i32 {
+        self.settings.number("cost").unwrap_or(1000)
+    }
+
     pub fn urls(&self) -> Vec<String> {
         let normal = |url: &str| {
             let url = VARIABLES.iter().fold(url.trim_end_matches('/').to_owned(), |url, (name, value)| {
@@ -103,7 +107,7 @@ impl RepoDefinition {
                 packages
             }
         };
-        let cost = self.settings.number("cost").unwrap_or(1000);
-        Some(Source { name: self.id.clone(), packages, priority: self.priority(), cost })
+
+        Some(Source { name: self.id.clone(), packages, priority: self.priority(), cost: self.cost() })
     }
 }

@@ -98,6 +98,12 @@ impl Solution<'_> {
         self.ids(|queue| unsafe { ffi::solver_get_unneeded(self.solver, queue, 0) })
     }
 
+    /// The packages that are asked for, or replace one that was, once the transaction is done.
+    pub fn user_installed(&self) -> Vec<Id> {
+        // SAFETY: the solver has run.
+        self.ids(|queue| unsafe { ffi::solver_get_userinstalled(self.solver, queue, 0) })
+    }
+
     /// Why each package of `steps` comes or goes.
     pub fn reasons(&self, steps: &[Step]) -> Vec<Reason> {
         // SAFETY: the solver has run.

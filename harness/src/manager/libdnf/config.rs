@@ -1,5 +1,7 @@
 //! `dnf.conf`, the `.repo` files, and the options that override them.
 
+use itertools::Itertools;
+
 use crate::manager::arguments::Arguments;
 use crate::manager::call::{Call, Flow};
 use crate::manager::pattern::Pattern;
@@ -126,8 +128,9 @@ impl Config {
         matching.map(|repo| repo.settings.set("enabled", if enabled { "1" } else { "0" })).count() > 0
     }
 
+    /// In the order of loading.
     pub fn enabled_repos(&self) -> impl Iterator<Item = &RepoDefinition> {
-        self.repos.iter().filter(|repo| repo.enabled())
+        self.repos.iter().filter(|repo| repo.enabled()).sorted_by_key(|repo| (repo.priority(), repo.cost()))
     }
 
     /// A setting that is off unless it is set.
