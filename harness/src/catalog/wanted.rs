@@ -70,6 +70,8 @@ pub enum FileWish {
     },
     Folder {
         purge: bool,
+        /// Patterns of names that a purge leaves alone.
+        ignore: Vec<String>,
     },
     Link {
         target: String,

@@ -1,110 +1,130 @@
 //! `collateral`: a command run for something else moved a managed package against its resource,
 //! or erased a dependant that nobody asked to remove.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use globset::Glob;
+use globset::{Glob, GlobSet};
 use indexmap::IndexMap;
+use itertools::Itertools;
 
 use super::clash::{self, Explanation};
 use super::evidence::{Evidence, Step};
-use super::words;
+use super::{Inventory, words};
 use crate::catalog::PackageWish;
 use crate::report::{Action, Event, Finding, StepKind};
-use crate::rpm::{Nevra, Package};
+use crate::rpm::Nevra;
 use crate::scenario::CheckName;
 
 pub fn check(evidence: &Evidence, claimed: &HashSet<String>) -> Vec<Finding> {
     let mut findings: IndexMap<&str, Finding> = IndexMap::new();
     for step in &evidence.steps {
-        for event in step.events() {
-            let Some(build) = event.action.package().filter(|build| !claimed.contains(&build.name)) else { continue };
-            let Some(Explanation { cause, fix }) = explain(evidence, step, event, build) else { continue };
-            let finding = findings.entry(&build.name).or_insert_with(|| Finding {
-                check: CheckName::Collateral,
-                subjects: vec![build.name.clone()],
-                summary: format!("{} {} on the side", step.actor(event), words::did(&event.action)),
-                evidence: Vec::new(),
-                cause,
-                fix,
-            });
-            let moves = clash::companions(step, event).filter(|other| other.action.package().is_some());
-            finding
-                .evidence
-                .push((step.label.clone(), words::deeds(step, &[event].into_iter().chain(moves).collect::<Vec<_>>())));
+        let moves = step.events().filter(|event| event.action.package().is_some()).collect_vec();
+        let suspect =
+            |event: &&Event| matches!(event.action, Action::Erase(_)) || clash::offended(step, event).is_some();
+        let transactions = moves.chunk_by(|left, right| (left.transaction, &left.by) == (right.transaction, &right.by));
+        let mut commands = None;
+        for moves in transactions.filter(|moves| moves.iter().any(suspect)) {
+            let lines = commands.get_or_insert_with(|| commands_by_resource(step)).get(&moves[0].by.as_deref());
+            let named = Named::by(lines.map_or(&[], Vec::as_slice));
+            let lost = lost_dependants(evidence.inventory, step, moves, &named);
+            let mut story = None;
+            for (event, build) in moves.iter().filter_map(|event| Some((*event, event.action.package()?))) {
+                let fires = lost.contains(build) || (clash::offended(step, event).is_some() && !named.includes(build));
+                if fires && !claimed.contains(&build.name) {
+                    let finding =
+                        findings.entry(&build.name).or_insert_with(|| explain(evidence.inventory, step, event, build));
+                    finding
+                        .evidence
+                        .push((step.label.clone(), story.get_or_insert_with(|| words::deeds(step, moves)).clone()));
+                }
+            }
         }
     }
     findings.into_values().collect()
 }
 
-fn explain<'a>(evidence: &Evidence, step: &Step<'a>, event: &'a Event, build: &Nevra) -> Option<Explanation> {
-    let inventory = evidence.inventory;
-    let offends = clash::offended(step, event).is_some();
-    if !(offends || is_unmanaged_loss(evidence, step, event)) || was_named(step, event, build) {
-        return None;
-    }
-    clash::by_an_arrival(inventory, step, event)
+fn explain<'a>(inventory: &Inventory, step: &Step<'a>, event: &'a Event, build: &Nevra) -> Finding {
+    let Explanation { cause, fix } = clash::by_an_arrival(inventory, step, event)
         .or_else(|| clash::by_a_departure(inventory, step, event))
         .or_else(|| clash::by_the_command(step, event))
+        .unwrap_or_else(|| Explanation {
+            cause: format!("{} requires a package that was replaced", build.without_arch()),
+            fix: format!("upgrade {} first, or declare it absent", build.name),
+        });
+    Finding {
+        check: CheckName::Collateral,
+        subjects: vec![build.name.clone()],
+        summary: format!("{} {} on the side", step.actor(event), words::did(&event.action)),
+        evidence: Vec::new(),
+        cause,
+        fix,
+    }
 }
 
-/// An erasure that no resource wants, and that is neither a package's succession nor the limit on kernels.
-fn is_unmanaged_loss<'a>(evidence: &Evidence, step: &Step<'a>, event: &'a Event) -> bool {
-    let Action::Erase(build) = &event.action else { return false };
-    let Some(package) = evidence.inventory.get(build).filter(|package| !package.installonly) else { return false };
-    let wanted_gone = step.wishes.for_package(build).any(|(_, wish)| *wish == PackageWish::Absent);
-    let mut arrivals =
-        clash::companions(step, event).filter_map(|other| evidence.inventory.get(other.action.arrival()?));
-    let succeeded = |other: &Package| {
-        other.nevra.name == build.name || other.obsoletes.iter().any(|obsolete| package.is_named_by(obsolete))
+/// The erased packages that required, at any remove, one that was meant to go. What dnf only cleaned up did not.
+fn lost_dependants<'a>(inventory: &Inventory<'a>, step: &Step, moves: &[&Event], named: &Named) -> HashSet<&'a Nevra> {
+    let departed = inventory.set_of(moves.iter().filter_map(|event| event.action.departure()));
+    let arrived = inventory.set_of(moves.iter().filter_map(|event| event.action.arrival()));
+    let obsoletes = arrived.iter().flat_map(|package| &package.obsoletes);
+    let obsoleted = obsoletes.flat_map(|it| departed.named(&it.name).filter(move |package| package.is_named_by(it)));
+    let obsoleted: HashSet<&Nevra> = obsoleted.map(|package| &package.nevra).collect();
+    let was_meant = |build: &&Nevra| {
+        named.includes(build)
+            || obsoleted.contains(build)
+            || arrived.named(&build.name).next().is_some()
+            || step.wishes.for_package(build).any(|(_, wish)| *wish == PackageWish::Absent)
     };
-    !wanted_gone && !arrivals.any(succeeded) && !is_cleaned_up(evidence, step, event, package)
+    let mut dependants: HashMap<&Nevra, Vec<&Nevra>> = HashMap::new();
+    for package in departed.iter() {
+        for supplier in package.requires.iter().flat_map(|requirement| departed.suppliers(requirement)) {
+            dependants.entry(&supplier.nevra).or_default().push(&package.nevra);
+        }
+    }
+    let mut pending = departed.iter().map(|package| &package.nevra).filter(was_meant).collect_vec();
+    let mut lost = HashSet::new();
+    while let Some(build) = pending.pop() {
+        pending.extend(dependants.remove(build).into_iter().flatten().filter(|it| !was_meant(it) && lost.insert(*it)));
+    }
+    lost
 }
 
-/// dnf also removes what only the erased packages needed, and one of those may well require another.
-fn is_cleaned_up<'a>(evidence: &Evidence, step: &Step<'a>, event: &'a Event, package: &Package) -> bool {
-    let erased = clash::companions(step, event).filter(|other| matches!(other.action, Action::Erase(_)));
-    let erased: Vec<_> = erased.filter_map(|other| evidence.inventory.get(other.action.departure()?)).collect();
-    let is_target = |other: &Package| was_named(step, event, &other.nevra);
-    if !erased.iter().any(|other| is_target(other)) {
-        return false;
-    }
-    // A dependant reaches a target through requirements; a cleaned-up package does not.
-    let mut reached = vec![package];
-    let mut next = 0;
-    while let Some(&dependant) = reached.get(next) {
-        let is_new = |other: &&&Package| !reached.iter().any(|known| known.nevra == other.nevra);
-        let providers: Vec<_> = erased
-            .iter()
-            .filter(is_new)
-            .filter(|other| clash::requirement_on(dependant, other).is_some())
-            .copied()
-            .collect();
-        reached.extend(providers);
-        next += 1;
-    }
-    !reached.into_iter().any(is_target)
-}
-
-/// Whether the command behind `event` asked for `build` itself.
-fn was_named(step: &Step, event: &Event, build: &Nevra) -> bool {
+/// What each resource ran, or under `None` what a `run` step did.
+fn commands_by_resource<'a>(step: &Step<'a>) -> HashMap<Option<&'a str>, Vec<&'a str>> {
     let typed = match &step.report.kind {
-        StepKind::Run { command, .. } => Some(command.as_str()),
+        StepKind::Run { command, .. } => Some((None, command.as_str())),
         _ => None,
     };
-    let executed = step.events().filter(|other| other.by == event.by).filter_map(|other| match &other.action {
-        Action::Exec(command) => Some(command.as_str()),
+    let executed = step.events().filter_map(|event| match &event.action {
+        Action::Exec(command) => Some((event.by.as_deref(), command.as_str())),
         _ => None,
     });
-    let called = step.report.commands.iter().filter(|call| call.by == event.by).map(|call| call.line.as_str());
-    let mut words =
-        typed.into_iter().chain(executed).chain(called).flat_map(|line| line.split([' ', '\n', ';', '\'', '"']));
-    words.any(|word| {
-        let names_a_family = || {
-            word.contains('*')
-                && word != "*"
-                && Glob::new(word).is_ok_and(|glob| glob.compile_matcher().is_match(&build.name))
-        };
-        build.answers_to(word) || names_a_family()
-    })
+    let called = step.report.commands.iter().map(|call| (call.by.as_deref(), call.line.as_str()));
+    typed.into_iter().chain(executed).chain(called).into_group_map()
+}
+
+/// The packages that some command lines ask for themselves.
+struct Named<'a> {
+    words: HashSet<&'a str>,
+    families: GlobSet,
+}
+
+impl<'a> Named<'a> {
+    fn by(lines: &[&'a str]) -> Self {
+        let words: HashSet<_> = lines.iter().flat_map(|line| line.split([' ', '\n', ';', '\'', '"'])).collect();
+        let families =
+            words.iter().filter(|word| word.contains('*') && **word != "*").filter_map(|word| Glob::new(word).ok());
+        Self { families: GlobSet::new(families).unwrap_or_default(), words }
+    }
+
+    fn includes(&self, build: &Nevra) -> bool {
+        let Nevra { name, evr, arch } = build;
+        let spellings = [
+            name.clone(),
+            format!("{name}.{arch}"),
+            format!("{name}-{}", evr.version),
+            build.without_arch(),
+            build.to_string(),
+        ];
+        spellings.iter().any(|spelling| self.words.contains(spelling.as_str())) || self.families.is_match(name)
+    }
 }

@@ -44,11 +44,12 @@ fn explain(graph: &Graph, members: &[NodeId], edges: &[&Edge]) -> Finding {
         .filter(|(edge, _)| node(edge.from).kind != NodeKind::Junction)
         .map(|(edge, next)| {
             let to = if node(edge.to).kind == NodeKind::Junction { next.to } else { edge.to };
-            (format!("{} → {}", node(edge.from), node(to)), &edge.origin)
+            (format!("{} → {}", node(edge.from), node(to)), &edge.origin, to <= edge.from)
         })
         .collect_vec();
     let on_the_way = named(edges.iter().map(|edge| edge.from).collect());
-    let (suspect, origin) = hops.iter().max_by_key(|(_, origin)| suspicion(origin)).expect("a cycle has an edge");
+    let (suspect, origin, _) =
+        hops.iter().max_by_key(|(_, origin, backwards)| suspicion(origin, *backwards)).expect("a cycle has an edge");
     let place = origin.location().map(|at| format!(" at {}:{}", at.file, at.line)).unwrap_or_default();
     let (cause, fix) = match origin {
         Origin::Collector { .. } => (
@@ -75,20 +76,22 @@ fn explain(graph: &Graph, members: &[NodeId], edges: &[&Edge]) -> Finding {
             words::list(&on_the_way),
             words::agree(on_the_way.len(), "waits for itself", "wait for each other")
         ),
-        evidence: hops.iter().map(|(hop, origin)| (hop.clone(), origin.to_string())).collect(),
+        evidence: hops.iter().map(|(hop, origin, _)| (hop.clone(), origin.to_string())).collect(),
         cause,
         fix,
     }
 }
 
-/// Edges that nobody wrote one by one are the likeliest mistakes; after them, the one written last.
-fn suspicion(origin: &Origin) -> (u8, u32) {
+/// Edges that nobody wrote one by one are the likeliest mistakes; after them, one against the catalog's order.
+fn suspicion(origin: &Origin, backwards: bool) -> (u8, u32) {
     let rank = match origin {
-        Origin::Collector { .. } => 4,
-        Origin::Stage { .. } => 3,
-        Origin::Automatic { .. } => 2,
+        Origin::Collector { .. } => 6,
+        Origin::Stage { .. } => 5,
         Origin::Containment => 0,
-        _ => 1,
+        Origin::Automatic { .. } if backwards => 3,
+        Origin::Automatic { .. } => 1,
+        _ if backwards => 4,
+        _ => 2,
     };
     (rank, origin.location().map_or(0, |at| at.line))
 }

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use super::evidence::{Evidence, Step};
 use super::words;
 use crate::catalog::{FileWish, PackageWish, Wanted, WantedState};
-use crate::report::{AgentReport, EntryKind, Finding, ResourceReport, UnitState};
+use crate::report::{Action, AgentReport, EntryKind, Event, Finding, ResourceReport, UnitState};
 use crate::rpm::Evr;
 use crate::scenario::{CheckName, Status};
 
@@ -76,6 +76,10 @@ fn of_file(step: &Step, path: &str, wish: &FileWish, touched: bool) -> Option<St
     let mismatch = match (step.left().files.get(path).map(|entry| &entry.kind), wish) {
         (None, FileWish::Absent | FileWish::Attributes) => None,
         // The state leaves out the bare host's own files.
+        (None, FileWish::Folder { .. }) => {
+            let is_deleted = |event: &Event| matches!(&event.action, Action::Delete(deleted) if deleted == path);
+            (touched && step.events().any(is_deleted)).then_some("is missing")
+        }
         (None, _) => (touched || step.before.host.files.contains_key(path)).then_some("is missing"),
         // Without `force` the agent leaves a folder, and says so.
         (Some(EntryKind::Folder), FileWish::Absent) => None,

@@ -4,42 +4,55 @@ use indexmap::IndexMap;
 
 use super::evidence::{Evidence, Step};
 use super::{MOST_APPLIES, timeout, words};
-use crate::report::{Finding, ResourceReport, StepKind};
+use crate::report::{AgentReport, CutShort, Finding, ResourceReport, StepKind};
 use crate::scenario::{CheckName, Status};
 
 pub fn check(evidence: &Evidence) -> Vec<Finding> {
-    let mut failed: IndexMap<&str, Vec<(&Step, &ResourceReport)>> = IndexMap::new();
+    let mut failed: IndexMap<&str, (&Step, Finding)> = IndexMap::new();
     let mut rejections: IndexMap<&str, Vec<&Step>> = IndexMap::new();
     for (step, agent) in evidence.applies().filter(|(_, agent)| !agent.cycle) {
-        for resource in agent.resources.iter().filter(|it| it.status == Status::Failed && !timeout::struck(agent, it)) {
-            failed.entry(&resource.reference).or_default().push((step, resource));
+        let skipped = match agent.resources.iter().filter(|other| other.status == Status::Skipped).count() {
+            0 => String::new(),
+            count => format!("; {count} {} skipped", words::agree(count, "resource was", "resources were")),
+        };
+        for resource in &agent.resources {
+            let reference = resource.reference.as_str();
+            if resource.status == Status::Failed && !timeout::struck(agent, resource) {
+                let (_, finding) = failed.entry(reference).or_insert_with(|| (step, of_resource(agent, resource)));
+                let what = if resource.refresh_failed { "failed to refresh" } else { "failed" };
+                finding.evidence.push((step.label.clone(), format!("{reference} {what}{skipped}")));
+            } else if let Some((first, finding)) =
+                failed.get_mut(reference).filter(|_| resource.status == Status::Changed)
+            {
+                finding.fix = words::order_it_later(first, reference);
+            }
         }
         agent.errors.iter().for_each(|error| rejections.entry(error).or_default().push(step));
     }
-    let resources = failed.iter().map(|(reference, times)| of_resource(reference, times));
+    let resources = failed.into_values().map(|(_, finding)| finding);
     let catalog = (!rejections.is_empty()).then(|| of_catalog(&rejections));
     resources.chain(catalog).chain(evidence.steps.iter().filter_map(of_command)).chain(unsettled(evidence)).collect()
 }
 
-fn of_resource(reference: &str, times: &[(&Step, &ResourceReport)]) -> Finding {
-    let (_, first) = times[0];
-    let lines = times.iter().map(|(step, resource)| {
-        let what = if resource.refresh_failed { "failed to refresh" } else { "failed" };
-        let skipped = step.resources().iter().filter(|other| other.status == Status::Skipped).count();
-        let rest = if skipped == 0 {
-            String::new()
-        } else {
-            format!("; {skipped} {} skipped", words::agree(skipped, "resource was", "resources were"))
-        };
-        (step.label.clone(), format!("{reference} {what}{rest}"))
-    });
+fn of_resource(agent: &AgentReport, resource: &ResourceReport) -> Finding {
+    let reference = &resource.reference;
+    let fix = match agent.cut_short {
+        Some(CutShort::Killed) => {
+            "apply again, and see to it that the catalog finishes what was left half done".to_owned()
+        }
+        _ => format!("correct what {reference} asks for, or give the host what it lacks"),
+    };
     Finding {
         check: CheckName::Failure,
-        subjects: vec![reference.to_owned()],
+        subjects: vec![reference.clone()],
         summary: format!("{reference} failed"),
-        evidence: lines.collect(),
-        cause: first.message.as_deref().and_then(words::gist).unwrap_or_else(|| "the agent gave no reason".to_owned()),
-        fix: format!("order what {reference} needs before it, or correct what it asks for"),
+        evidence: Vec::new(),
+        cause: resource
+            .message
+            .as_deref()
+            .and_then(words::gist)
+            .unwrap_or_else(|| "the agent gave no reason".to_owned()),
+        fix,
     }
 }
 

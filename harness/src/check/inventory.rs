@@ -30,8 +30,8 @@ impl<'a> Inventory<'a> {
         names.iter().filter_map(|nevra| self.get(nevra))
     }
 
-    pub fn set_of(&self, names: &BTreeSet<Nevra>) -> PackageSet<'a> {
-        PackageSet::new(names.iter().filter_map(|nevra| self.known.get(nevra)))
+    pub fn set_of<'n>(&self, names: impl IntoIterator<Item = &'n Nevra>) -> PackageSet<'a> {
+        PackageSet::new(names.into_iter().filter_map(|nevra| self.known.get(nevra)))
     }
 
     /// Every known build that provides some version of `capability`.

@@ -31,15 +31,11 @@ fn late(evidence: &Evidence, series: &Series) -> Option<Finding> {
     let first = first_resources[0];
     let earlier_status =
         previous.resources().iter().find(|resource| resource.reference == first).map(|resource| resource.status);
-    let (cause, fix) = match earlier_status {
-        Some(Status::Failed | Status::Skipped) | None => (
-            format!("{first} did not go through in {}, and was tried again", previous.label),
-            "order what it needs before it, so that the first try succeeds".to_owned(),
-        ),
-        Some(_) => (
-            format!("what {first} has to do depends on something that came after it in {}", previous.label),
-            format!("order {first} after that"),
-        ),
+    let cause = match earlier_status {
+        Some(Status::Failed | Status::Skipped) | None => {
+            format!("{first} did not go through in {}, and was tried again", previous.label)
+        }
+        Some(_) => format!("what {first} has to do depends on something that came after it in {}", previous.label),
     };
     Some(Finding {
         check: CheckName::LateConvergence,
@@ -58,7 +54,7 @@ fn late(evidence: &Evidence, series: &Series) -> Option<Finding> {
             })
             .collect(),
         cause,
-        fix,
+        fix: words::order_it_later(previous, first),
     })
 }
 

@@ -28,6 +28,7 @@ mod words;
 
 use std::collections::HashSet;
 
+pub use expect::matches;
 pub use file_history::FileHistory;
 pub use inventory::Inventory;
 

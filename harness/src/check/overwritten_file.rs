@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use globset::Glob;
 use itertools::Itertools;
 
 use super::evidence::{Evidence, Step};
@@ -65,28 +66,29 @@ impl Touch<'_> {
             Some(_) => self.new.is_some_and(|new| new.config.is_none() && new.content != held),
         };
         (replaced || self.left_beside(&["rpmsave", "rpmorig"]).is_some()).then(|| {
-            let cause = match self.new {
-                Some(_) => "the package ships the file without `config: noreplace`",
-                None => "the file belongs to a package that went away",
+            let (cause, fix) = match self.new {
+                Some(_) => (
+                    "the package ships the file without `config: noreplace`",
+                    "ship it as noreplace, or manage a file that no package owns",
+                ),
+                None => (
+                    "the file belongs to a package that went away",
+                    "stop managing it, or manage a file that no package owns",
+                ),
             };
-            let fix = format!(
-                "order {} after {}, or manage a file that no package owns",
-                wanted.reference,
-                self.step.actor(self.event)
-            );
             self.finding(
                 self.path,
                 format!("{} replaced {}, which {} manages", self.package(), self.path, wanted.reference),
                 cause,
-                fix,
+                fix.to_owned(),
             )
         })
     }
 
     fn littered(&self) -> Option<Finding> {
         self.new.or(self.old)?.config?;
-        let purger = self.purger()?;
         let litter = self.left_beside(&["rpmnew", "rpmsave"])?;
+        let purger = self.purger(Path::new(&litter))?;
         let summary = format!("{} left {litter} in a folder that {} purges", self.package(), purger.reference);
         let fix = format!("let {} ignore *.rpmnew and *.rpmsave", purger.reference);
         Some(self.finding(
@@ -97,12 +99,15 @@ impl Touch<'_> {
         ))
     }
 
-    fn purger(&self) -> Option<&Wanted> {
-        Path::new(self.path).ancestors().skip(1).find_map(|folder| {
-            match self.step.wishes.for_file(folder.to_str()?)? {
-                (wanted, FileWish::Folder { purge: true }) => Some(wanted),
-                _ => None,
-            }
+    fn purger(&self, litter: &Path) -> Option<&Wanted> {
+        litter.ancestors().skip(1).find_map(|folder| {
+            let (wanted, FileWish::Folder { purge: true, ignore }) = self.step.wishes.for_file(folder.to_str()?)?
+            else {
+                return None;
+            };
+            let mut patterns = ignore.iter().filter_map(|pattern| Some(Glob::new(pattern).ok()?.compile_matcher()));
+            let below = litter.strip_prefix(folder).ok()?;
+            (!patterns.any(|pattern| below.iter().any(|name| pattern.is_match(name)))).then_some(wanted)
         })
     }
 

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::evidence::Step;
 use crate::catalog::{PackageWish, Wanted};
 use crate::report::{Action, Event};
+use crate::scenario::Status;
 
 /// More than this many names in one sentence help nobody.
 const MOST_NAMES: usize = 6;
@@ -98,6 +99,20 @@ pub fn deeds(step: &Step, events: &[&Event]) -> String {
     let others = list(others.map(|action| if past_tense(action) == verb { object(action) } else { did(action) }));
     let joint = if others.is_empty() { "" } else { ", and with it " };
     format!("{} {}{joint}{others}", step.actor(events[main]), did(&events[main].action))
+}
+
+/// For a resource that did better in the next apply: the edge to what came too late for it in `step`.
+pub fn order_it_later(step: &Step, reference: &str) -> String {
+    let later = step.resources().iter().skip_while(|resource| resource.reference != reference).skip(1);
+    let changed = later.filter(|resource| resource.status == Status::Changed).map(|resource| &resource.reference);
+    match changed.take(MOST_NAMES + 1).collect_vec()[..] {
+        [] => format!("let {reference} try again within the run, or wait for what it needs"),
+        [only] => format!("order {only} before {reference}"),
+        ref several if several.len() <= MOST_NAMES => {
+            format!("order what {reference} needs, among {}, before it", list(several))
+        }
+        _ => format!("order what {reference} needs before it"),
+    }
 }
 
 /// The end of a tool's output, where the reason stands, on one line.

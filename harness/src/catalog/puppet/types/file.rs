@@ -153,7 +153,11 @@ impl File {
             (Some(FileEnsure::Absent), _) => FileWish::Absent,
             (None, _) if self.sources.is_empty() => FileWish::Attributes,
             (Some(FileEnsure::Directory), _) => {
-                FileWish::Folder { purge: self.recursion.as_ref().is_some_and(|recursion| recursion.purge) }
+                let purging = self.recursion.as_ref().filter(|recursion| recursion.purge);
+                FileWish::Folder {
+                    purge: purging.is_some(),
+                    ignore: purging.map(|it| it.ignore.clone()).unwrap_or_default(),
+                }
             }
             (Some(FileEnsure::Link), Some(target)) if !self.keep_existing => FileWish::Link { target: target.clone() },
             (Some(FileEnsure::File), _) => {
