@@ -3,6 +3,7 @@
 //! [`ScenarioFile`] parses the YAML and merges a variant into it, `format` types the keys, and `resolve` turns
 //! names and paths into packages and catalogs.
 
+mod document;
 mod download;
 mod expectations;
 mod file;
@@ -14,6 +15,7 @@ mod resolve;
 mod site;
 mod yaml;
 
+pub use document::Document;
 pub use expectations::{CheckName, EVENT_VERBS, Expectations, FindingPattern, ServiceExpectation, Status};
 pub use file::{ScenarioFile, Summary};
 pub use loader::Loader;

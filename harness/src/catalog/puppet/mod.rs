@@ -3,6 +3,7 @@
 mod automatic;
 mod compiled;
 mod declarations;
+mod flatten;
 mod graph;
 mod inventory;
 mod load;

@@ -1,0 +1,99 @@
+//! Drops whole resources of catalogs that are no plain manifests, and whole packages.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{Holds, minimize, valid_and};
+use crate::catalog::puppet::{self, Form, Input};
+use crate::catalog::{Catalog, Text, WantedState};
+use crate::error::Result;
+use crate::rpm::{Dependency, Package, PackageSet, Repo};
+use crate::scenario::{Loader, Scenario, Step};
+
+pub fn shrink(scenario: &Scenario, loader: &Loader, holds: &mut Holds) -> Result<Scenario> {
+    let mut scenario = scenario.clone();
+    for catalog in catalogs(&scenario) {
+        let Catalog::Puppet(whole) = &*catalog;
+        if whole.is_plain() {
+            continue;
+        }
+        let with = |kept: &[&puppet::Resource]| -> Result<Scenario> {
+            let text = Text::of_file("manifest", &whole.flatten(kept));
+            let flat = puppet::load(
+                Input { form: Form::Manifest, text, modulepath: Vec::new(), facts: None },
+                loader.compiler(),
+            )?;
+            Ok(with_catalog(&scenario, &catalog, &Arc::new(Catalog::Puppet(flat))))
+        };
+        scenario = with(&minimize(whole.leaves(), |kept| valid_and(with(kept), holds))?)?;
+    }
+    let names = scenario.packages().map(|package| package.nevra.name.as_str()).unique().collect_vec();
+    let kept = minimize(names, |kept| valid_and(Ok(with_packages(&scenario, kept)), holds))?;
+    Ok(told_of_its_units(with_packages(&scenario, &kept)))
+}
+
+fn catalogs(scenario: &Scenario) -> Vec<Arc<Catalog>> {
+    let in_force = scenario.steps.iter().filter_map(|step| match step {
+        Step::Apply(options) | Step::Settle(options) => Some(Arc::clone(&options.catalog)),
+        _ => None,
+    });
+    in_force.unique_by(Arc::as_ptr).collect()
+}
+
+fn with_catalog(scenario: &Scenario, old: &Arc<Catalog>, new: &Arc<Catalog>) -> Scenario {
+    let mut scenario = scenario.clone();
+    for step in &mut scenario.steps {
+        if let Step::Apply(options) | Step::Settle(options) = step
+            && Arc::ptr_eq(&options.catalog, old)
+        {
+            options.catalog = Arc::clone(new);
+        }
+    }
+    scenario
+}
+
+/// Keeps the builds of these names, without their requirements on the others.
+fn with_packages(scenario: &Scenario, names: &[&str]) -> Scenario {
+    let names: HashSet<&str> = names.iter().copied().collect();
+    let is_kept = |package: &&Arc<Package>| names.contains(package.nevra.name.as_str());
+    let kept = PackageSet::new(scenario.packages().filter(is_kept));
+    let dropped = PackageSet::new(scenario.packages().filter(|package| !is_kept(package)));
+    let went = |requirement: &Dependency| !kept.meets(requirement) && dropped.meets(requirement);
+    let trim = |package: &Arc<Package>| {
+        if !package.requires.iter().any(went) {
+            return Arc::clone(package);
+        }
+        Arc::new(Package {
+            requires: package.requires.iter().filter(|it| !went(it)).cloned().collect(),
+            ..Package::clone(package)
+        })
+    };
+    let trim_all = |packages: &[Arc<Package>]| packages.iter().filter(is_kept).map(trim).collect_vec();
+    let mut smaller = scenario.clone();
+    let published = smaller
+        .steps
+        .iter_mut()
+        .flat_map(|step| if let Step::Publish(repos) = step { &mut repos[..] } else { &mut [] });
+    for Repo { packages, .. } in smaller.repos.iter_mut().chain(published) {
+        *packages = trim_all(packages).into();
+    }
+    smaller.host.installed = trim_all(&scenario.host.installed);
+    smaller.host.booted.take_if(|kernel| !names.contains(kernel.name.as_str()));
+    smaller
+}
+
+/// `check` takes units for granted, and a scenario file has to name them.
+fn told_of_its_units(mut scenario: Scenario) -> Scenario {
+    if std::mem::take(&mut scenario.host.assume_unknown) {
+        for catalog in catalogs(&scenario) {
+            for wanted in catalog.wanted() {
+                if let WantedState::Service { name, .. } = &wanted.state {
+                    scenario.host.services.entry(name.clone()).or_default();
+                }
+            }
+        }
+    }
+    scenario
+}

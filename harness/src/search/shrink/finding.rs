@@ -1,0 +1,59 @@
+//! Shrinks a scenario around one of its findings.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+
+use itertools::Itertools;
+
+use super::{coarse, fine};
+use crate::check::matches;
+use crate::error::{InputError, Result};
+use crate::report::Finding;
+use crate::run::Target;
+use crate::scenario::{CheckName, Document, FindingPattern, Loader, Scenario};
+
+/// The smallest scenario found in which the first finding that fits `wanted` still fires, expecting what fires in it.
+pub fn shrink_finding(
+    scenario: &Scenario,
+    wanted: Option<&FindingPattern>,
+    target: &Target,
+    loader: &Loader,
+) -> Result<Document> {
+    let scenario = Scenario { ignore: Vec::new(), ..scenario.clone() };
+    let found = target.run(&scenario)?.findings;
+    let Some(finding) = found.iter().find(|finding| wanted.is_none_or(|pattern| matches(pattern, finding))) else {
+        let error = InputError::new(format!(
+            "{} has no {}",
+            scenario.name,
+            wanted.map_or("finding".to_owned(), FindingPattern::to_string)
+        ));
+        let others = found.iter().map(|finding| finding.check).unique().join(", ");
+        return Err(if others.is_empty() { error } else { error.help(format!("it has {others}")) }.into());
+    };
+    let is_the_same = |other: &Finding| {
+        let shares_a_subject = other.subjects.iter().any(|subject| finding.subjects.contains(subject));
+        other.check == finding.check && shares_a_subject && wanted.is_none_or(|pattern| matches(pattern, other))
+    };
+    // A cut may not bring in trouble of a new kind, which would mislead the reader.
+    let tolerated = RefCell::new(kinds(&found));
+    let mut holds = |candidate: &Scenario| {
+        let findings = target.run(candidate)?.findings;
+        Ok(findings.iter().any(is_the_same) && kinds(&findings).is_subset(&tolerated.borrow()))
+    };
+    let document = Document::of(&coarse::shrink(&scenario, loader, &mut holds)?);
+    let standing_alone = target.run(&document.load(&scenario.name, loader)?)?.findings;
+    if !standing_alone.iter().any(is_the_same) {
+        let message = format!("{} depends on modules or assumptions that a plain scenario can't hold", finding.check);
+        return Err(InputError::new(message).into());
+    }
+    tolerated.replace(kinds(&standing_alone));
+    let document = fine::shrink(document, loader, &mut holds)?;
+    let findings = target.run(&document.load(&scenario.name, loader)?)?.findings;
+    let summary = findings.iter().find(|other| is_the_same(other)).map_or(&finding.summary, |same| &same.summary);
+    let patterns = findings.iter().map(|finding| FindingPattern { check: finding.check, subject: None });
+    Ok(document.about(&format!("{summary}.")).expecting(patterns))
+}
+
+fn kinds(findings: &[Finding]) -> BTreeSet<CheckName> {
+    findings.iter().map(|finding| finding.check).collect()
+}
