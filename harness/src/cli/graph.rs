@@ -82,7 +82,7 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     Ok(Verdict::Passed)
 }
 
-fn scenario_and_variant(path: &Path) -> Option<(&Path, Option<&str>)> {
+pub fn scenario_and_variant(path: &Path) -> Option<(&Path, Option<&str>)> {
     let split = path.to_str().filter(|_| !path.exists()).and_then(|text| text.rsplit_once('#'));
     let (file, variant) = split.map_or((path, None), |(file, variant)| (Path::new(file), Some(variant)));
     ScenarioFile::is_yaml(file).then_some((file, variant))

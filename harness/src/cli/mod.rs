@@ -2,10 +2,12 @@
 
 mod check;
 mod compare;
+mod fuzz;
 mod graph;
 mod options;
 mod output;
 mod run;
+mod shrink;
 
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
@@ -36,6 +38,8 @@ enum Command {
     Check(check::Arguments),
     Graph(graph::Arguments),
     Compare(compare::Arguments),
+    Fuzz(fuzz::Arguments),
+    Shrink(shrink::Arguments),
 }
 
 fn dispatch(command: Command) -> Result<Verdict> {
@@ -44,6 +48,8 @@ fn dispatch(command: Command) -> Result<Verdict> {
         Command::Check(arguments) => check::run(arguments),
         Command::Graph(arguments) => graph::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
+        Command::Fuzz(arguments) => fuzz::run(arguments),
+        Command::Shrink(arguments) => shrink::run(arguments),
     }
 }
 

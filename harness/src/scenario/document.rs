@@ -10,8 +10,8 @@ use serde_json::{Map, Value, json};
 use serde_saphyr::{FlowMap, FlowSeq, LitStr};
 
 use super::{
-    ApplyOptions, DeclaredCommand, Fault, FindingPattern, HostSpec, Loader, Manager, RepoSettings, Scenario,
-    ScenarioFile, ServiceSpec, Step,
+    ApplyOptions, CheckName, DeclaredCommand, Fault, HostSpec, Loader, Manager, RepoSettings, Scenario, ScenarioFile,
+    ServiceSpec, Step,
 };
 use crate::catalog::Catalog;
 use crate::error::Result;
@@ -56,12 +56,9 @@ impl Document {
         self
     }
 
-    pub fn expecting(mut self, findings: impl IntoIterator<Item = FindingPattern>) -> Self {
-        let pattern = |FindingPattern { check, subject }| match subject {
-            Some(subject) => json!({ check.to_string(): subject }),
-            None => json!(check.to_string()),
-        };
-        self.0["expect"] = json!({ "findings": findings.into_iter().map(pattern).unique().collect_vec() });
+    pub fn expecting(mut self, checks: impl IntoIterator<Item = CheckName>) -> Self {
+        self.0["expect"] =
+            json!({ "findings": checks.into_iter().unique().map(|check| check.to_string()).collect_vec() });
         self
     }
 

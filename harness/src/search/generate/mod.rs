@@ -9,6 +9,21 @@ use rand_chacha::ChaCha8Rng;
 
 pub use graph::graph;
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::Display)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Kind {
+    /// Puppet's order, refreshes and failures.
+    Graph,
+}
+
+impl Kind {
+    pub fn generate(self, seed: u64) -> String {
+        match self {
+            Self::Graph => graph(seed),
+        }
+    }
+}
+
 /// The random choices of one scenario.
 struct Dice(ChaCha8Rng);
 

@@ -50,8 +50,7 @@ pub fn shrink_finding(
     let document = fine::shrink(document, loader, &mut holds)?;
     let findings = target.run(&document.load(&scenario.name, loader)?)?.findings;
     let summary = findings.iter().find(|other| is_the_same(other)).map_or(&finding.summary, |same| &same.summary);
-    let patterns = findings.iter().map(|finding| FindingPattern { check: finding.check, subject: None });
-    Ok(document.about(&format!("{summary}.")).expecting(patterns))
+    Ok(document.about(&format!("{summary}.")).expecting(kinds(&findings)))
 }
 
 fn kinds(findings: &[Finding]) -> BTreeSet<CheckName> {

@@ -1,0 +1,108 @@
+//! `pkgdrill fuzz`.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+use itertools::Itertools;
+
+use super::compare::{Format, PairOptions};
+use super::options::JobsOption;
+use super::output::progress_bar;
+use super::{Verdict, print, say};
+use crate::error::{EnvironmentError, InputError, Result};
+use crate::render::{comparison, printable};
+use crate::run::{Comparison, CompileIn, Target, in_order};
+use crate::scenario::Loader;
+use crate::search::fuzz::{Discovery, Fuzzer};
+use crate::search::generate::Kind;
+
+const EXAMPLES: &str = "\
+Examples:
+  pkgdrill fuzz --on dnf4 --on dnf5 --count 200          what a new dnf does otherwise
+  pkgdrill fuzz --on sim --on real --seed 1000 --kind zypper";
+
+/// Run random scenarios on two targets, and save each distinct difference as a small scenario
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// The first seed
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How many scenarios to try
+    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
+    count: u32,
+    /// What the scenarios are about (repeatable) [default: all that both targets can run, in turn]
+    #[arg(long = "kind", value_name = "KIND", value_delimiter = ',')]
+    kinds: Vec<Kind>,
+    /// Where the differences are saved
+    #[arg(long, value_name = "FOLDER", default_value = "differences")]
+    out: PathBuf,
+    /// Save each difference as it was found, which is quicker
+    #[arg(long)]
+    no_shrink: bool,
+    #[command(flatten)]
+    jobs: JobsOption,
+    #[command(flatten)]
+    pair: PairOptions,
+}
+
+pub fn run(Arguments { seed, count, kinds, out, no_shrink, jobs, pair }: Arguments) -> Result<Verdict> {
+    let targets = pair.targets()?;
+    let loader = Loader::new(CompileIn::Container.compiler(), false);
+    let fuzzer = Fuzzer { targets: &targets, strictness: pair.strictness(), loader: &loader, shrinks: !no_shrink };
+    let kinds = fitting(&fuzzer, if kinds.is_empty() { Kind::value_variants() } else { &kinds })?;
+    let progress = progress_bar(count as usize);
+    let (mut seen, mut distinct, mut differing) = (HashSet::new(), Vec::new(), 0);
+    let work = |offset: u32| {
+        let seed = seed.wrapping_add(offset.into());
+        fuzzer.try_seed(kinds[(seed % kinds.len() as u64) as usize], seed)
+    };
+    in_order(0..count, jobs.count(), work, |found| {
+        progress.inc(1);
+        let Some(discovery) = found? else { return Ok(()) };
+        differing += 1;
+        if seen.insert(discovery.likeness()) {
+            let Discovery { name, yaml, difference } = discovery;
+            let path = out.join(format!("{name}.yaml"));
+            let saving = EnvironmentError::during(format!("saving {}", path.display()));
+            fs::create_dir_all(&out).and_then(|()| fs::write(&path, yaml)).map_err(saving)?;
+            let path = path.to_string_lossy().into_owned();
+            if pair.format == Format::Human {
+                progress.suspend(|| print(&comparison::explanation(&path, &difference)))?;
+            }
+            distinct.push((path, Comparison::Differs(difference)));
+        }
+        Ok(())
+    })?;
+    progress.finish_and_clear();
+    let names = targets.each_ref().map(Target::name);
+    let summary = format!(
+        "{} against {}: {differing} of {count} scenarios differ, in {} distinct ways\n",
+        names[0],
+        names[1],
+        distinct.len()
+    );
+    match pair.format {
+        Format::Human => print(&printable(&summary))?,
+        Format::Json => {
+            say(&printable(&summary));
+            print(&comparison::json(&distinct, names))?;
+        }
+    }
+    Ok(if distinct.is_empty() { Verdict::Passed } else { Verdict::Failed })
+}
+
+fn fitting(fuzzer: &Fuzzer, asked: &[Kind]) -> Result<Vec<Kind>> {
+    let fitting: Vec<Kind> =
+        asked.iter().map(|&kind| fuzzer.fits(kind).map(|fits| fits.then_some(kind))).flatten_ok().try_collect()?;
+    if fitting.is_empty() {
+        return Err(InputError::new(format!(
+            "no scenario of kind {} can run on both targets",
+            asked.iter().join(" or ")
+        ))
+        .into());
+    }
+    Ok(fitting)
+}

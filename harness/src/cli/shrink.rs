@@ -1,0 +1,71 @@
+//! `pkgdrill shrink`.
+
+use std::fs::File;
+use std::io::Write;
+use std::path::PathBuf;
+
+use super::check::{CatalogOptions, SiteOptions};
+use super::graph::scenario_and_variant;
+use super::options::LoadOptions;
+use super::{Verdict, print};
+use crate::error::{InputError, Result};
+use crate::render::printable;
+use crate::run::{SIMULATOR, Target, TargetOptions};
+use crate::scenario::{CheckName, FindingPattern, ScenarioFile};
+use crate::search::shrink::shrink_finding;
+
+const EXAMPLES: &str = "\
+Examples:
+  pkgdrill shrink scenarios/big.yaml --finding flapping
+  pkgdrill shrink catalog.json --repo updates --installed qa.txt --finding 'failure: Package[db]' -o small.yaml";
+
+/// Cut a scenario or a real catalog down to a small scenario in which a finding still fires
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A scenario (FILE or FILE#variant), a compiled catalog, or a .pp manifest
+    #[arg(value_name = "FILE")]
+    path: PathBuf,
+    /// A check, or `check: subject` [default: the first finding]
+    #[arg(long, visible_alias = "check", value_name = "FINDING", value_parser = finding)]
+    finding: Option<FindingPattern>,
+    /// A new file for the scenario [default: standard output]
+    #[arg(long, short, visible_alias = "out", value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Where each trial runs
+    #[arg(long, value_name = "TARGET", default_value = SIMULATOR)]
+    on: String,
+    #[command(flatten)]
+    site: SiteOptions,
+    #[command(flatten)]
+    catalog: CatalogOptions,
+    #[command(flatten)]
+    load: LoadOptions,
+}
+
+fn finding(text: &str) -> Result<FindingPattern, InputError> {
+    let (check, subject) =
+        text.split_once(':').map_or((text, None), |(check, subject)| (check, Some(subject.trim().to_owned())));
+    let unknown = |_| {
+        InputError::new(format!("there is no check `{check}`"))
+            .suggest(check, <CheckName as strum::VariantNames>::VARIANTS)
+    };
+    Ok(FindingPattern { check: check.trim().parse().map_err(unknown)?, subject })
+}
+
+pub fn run(Arguments { path, finding, output, on, site, catalog, load }: Arguments) -> Result<Verdict> {
+    let loader = load.loader();
+    let scenario = match scenario_and_variant(&path) {
+        Some((file, variant)) => ScenarioFile::read(file)?.load(variant, &loader)?,
+        None => site.site(&loader)?.scenario(&path.to_string_lossy(), catalog.sources().load(&path, &loader)?),
+    };
+    let target = Target::new(&on, &TargetOptions::default())?;
+    let yaml = shrink_finding(&scenario, finding.as_ref(), &target, &loader)?.to_yaml();
+    match output {
+        None => print(&printable(&yaml))?,
+        Some(path) => File::create_new(&path)
+            .and_then(|mut file| file.write_all(yaml.as_bytes()))
+            .map_err(|cause| InputError::new(format!("can't create {}: {cause}", path.display())))?,
+    }
+    Ok(Verdict::Passed)
+}
