@@ -15,7 +15,7 @@ use crate::error::{InputError, Location};
 /// Of decompressed XML. Fedora's 70,000 packages take about 200 MB.
 const SIZE_LIMIT: u64 = 1 << 30;
 /// Of XML that holds no complete package, which the parser would keep in memory.
-const PACKAGE_LIMIT: u64 = 64 << 20;
+const PACKAGE_LIMIT: u64 = 8 << 20;
 const INDEX_LIMIT: u64 = 4 << 20;
 
 /// The provides by which dnf and zypper know a package that is installed beside its other builds.
@@ -222,5 +222,73 @@ impl PrimaryVisitor for Collector<'_> {
             package.obsoletes.shrink_to_fit();
             self.packages.push(Arc::new(package));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+    use std::io::Write;
+
+    use rpmrepo_metadata::CompressionType;
+    use rstest::rstest;
+    use tempfile::TempDir;
+
+    use super::*;
+
+    const PRIMARY: &str = r#"<metadata xmlns:rpm="http://linux.duke.edu/metadata/rpm" packages="2">
+        <package type="rpm"><name>core</name><arch>x86_64</arch><version epoch="1" ver="6.1" rel="2"/>
+          <checksum type="sha256" pkgid="YES">00</checksum><format>
+          <rpm:provides>
+            <rpm:entry name="core" flags="EQ" epoch="1" ver="6.1" rel="2"/><rpm:entry name="installonlypkg(kernel)"/>
+          </rpm:provides>
+          <rpm:requires>
+            <rpm:entry name="lib" flags="GE" ver="2"/><rpm:entry name="(a &gt;= 1 if b)"/><rpm:entry name="rpmlib(X)"/>
+          </rpm:requires>
+          <file>/usr/bin/core</file></format></package>
+        <package type="rpm"><name>core</name><arch>src</arch><version epoch="1" ver="6.1" rel="2"/>
+          <checksum type="sha256" pkgid="YES">01</checksum><format></format></package>
+        </metadata>"#;
+
+    /// A folder with the repo under `repo/`, whose index leads to `link` with the compression's suffix.
+    fn repo(link: &str, primary: &str, compression: CompressionType) -> TempDir {
+        let folder = TempDir::new().unwrap();
+        let root = folder.path().join("repo");
+        fs::create_dir_all(root.join("repodata")).unwrap();
+        let (path, mut writer) = utils::writer_to_file(&root.join(link), compression).unwrap();
+        writer.write_all(primary.as_bytes()).unwrap();
+        let link = path.strip_prefix(&root).unwrap().display();
+        let index =
+            format!(r#"<repomd><revision>1</revision><data type="primary"><location href="{link}"/></data></repomd>"#);
+        fs::write(root.join("repodata/repomd.xml"), index).unwrap();
+        folder
+    }
+
+    #[rstest]
+    fn reads_binary_packages(
+        #[values(CompressionType::None, CompressionType::Gzip, CompressionType::Zstd, CompressionType::Xz)]
+        compression: CompressionType,
+        #[values("repo", "repo/repodata")] named: &str,
+    ) {
+        let packages = read(&repo("repodata/primary.xml", PRIMARY, compression).path().join(named)).unwrap();
+        let expected = Package {
+            nevra: "core-1:6.1-2.x86_64".parse().unwrap(),
+            provides: ["installonlypkg(kernel)", "/usr/bin/core"].map(Capability::named).into(),
+            requires: ["lib >= 2", "(a >= 1 if b)"].map(|text| text.parse().unwrap()).into(),
+            installonly: true,
+            ..Package::default()
+        };
+        assert_eq!(packages, [Arc::new(expected)]);
+    }
+
+    #[rstest]
+    #[case("../primary.xml", PRIMARY, "not a file inside the repo's folder")]
+    #[case("primary.xml", &PRIMARY.replace("packages=\"2\"", "packages=\"3\""), "ends after 2 of its 3")]
+    #[case("primary.xml", &PRIMARY.replace(" if b", " xor b"), "core: `(a >= 1 xor b)`")]
+    #[case("primary.xml", &PRIMARY[..300], "can't read")]
+    #[case("primary.xml", &PRIMARY.replace("<format>", &"x".repeat(9 << 20)), "one package unpacks to over 8 MiB")]
+    fn bad_metadata_is_refused(#[case] link: &str, #[case] primary: &str, #[case] cause: &str) {
+        let error = read(&repo(link, primary, CompressionType::Zstd).path().join("repo")).unwrap_err();
+        assert!(error.message.contains(cause), "{error}");
     }
 }

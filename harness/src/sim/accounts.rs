@@ -87,7 +87,7 @@ pub struct Accounts {
     pub users: Table<User>,
     pub groups: Table<Group>,
     /// Those that are known not to exist, even where unknown ones are taken to.
-    pub deleted: BTreeSet<(Kind, String)>,
+    deleted: BTreeSet<(Kind, String)>,
 }
 
 impl Accounts {
@@ -146,6 +146,12 @@ impl Machine<'_> {
 
     pub(super) fn accounts_mut(&mut self) -> &mut Accounts {
         Arc::make_mut(&mut self.state.root.accounts)
+    }
+
+    pub(super) fn stop_assuming(&mut self, kind: Kind, name: &str) {
+        if self.scenario.host.assume_unknown {
+            self.accounts_mut().deleted.insert((kind, name.into()));
+        }
     }
 
     /// The name behind a name or an id. An id without a name stands for itself, as it does on a file.

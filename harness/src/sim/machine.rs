@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::accounts::Accounts;
 use super::clock::{Clock, Wait};
@@ -54,6 +54,8 @@ pub(super) struct Root {
 #[derive(Debug, Clone, Default)]
 pub(super) struct Journal {
     pub events: Vec<Event>,
+    /// Paths that changed and have no event yet, each with what was there before.
+    touched: IndexMap<String, Option<Entry>>,
     pub commands: Vec<CommandRecord>,
     pub assumed: IndexSet<String>,
     pub reboot_requested: bool,
@@ -106,7 +108,20 @@ impl Machine<'_> {
         self.is_halted() || (self.work.exposed && self.clock.timed_out())
     }
 
+    /// Makes one event for each file that differs from the last call, as a watcher of a real host sees it: a file that
+    /// is written twice in a row has one, and one that came and went has none.
+    pub(super) fn record_files(&mut self) {
+        for (path, before) in std::mem::take(&mut self.journal.touched) {
+            match self.files().get(&path).cloned() {
+                now if now == before => {}
+                Some(entry) => self.record(Action::Write { path, entry }),
+                None => self.record(Action::Delete(path)),
+            }
+        }
+    }
+
     pub(super) fn record(&mut self, action: Action) {
+        self.record_files();
         if self.fault.kill.as_ref().is_some_and(|event| *event == action.to_string()) {
             self.work.halted = Some(Ending::Killed);
         }
@@ -127,7 +142,8 @@ impl Machine<'_> {
 
     /// Tells whether the running program lived through the wait.
     pub(super) fn wait(&mut self, duration: Duration) -> bool {
-        if self.clock.pass(duration) == Wait::PastDeadline {
+        self.record_files();
+        if !self.is_halted() && self.clock.pass(duration) == Wait::PastDeadline {
             self.work.halted = Some(Ending::Deadline);
         }
         !self.is_signalled()
@@ -172,8 +188,9 @@ impl Machine<'_> {
         if self.fault.disk_full && needs_room {
             return Err(Refusal::DiskFull);
         }
-        self.state.root.files.insert(real.clone(), entry.clone());
-        self.record(Action::Write { path: real, entry });
+        let before = present.cloned();
+        self.journal.touched.entry(real.clone()).or_insert(before);
+        self.state.root.files.insert(real, entry);
         Ok(())
     }
 
@@ -196,20 +213,22 @@ impl Machine<'_> {
             .try_for_each(|folder| self.put(folder, Entry::new(EntryKind::Folder)))
     }
 
-    /// Removes `path` and all below it, deepest first.
+    /// Removes whatever is at `path` and below it, deepest first.
     pub(super) fn delete(&mut self, path: &str) -> Result<(), Refusal> {
         let real = self.files().resolve(path, false)?;
-        self.files().get(&real).ok_or(Refusal::Missing)?;
+        if self.files().get(&real).is_none() {
+            return Ok(());
+        }
+        if self.is_halted() {
+            return Err(Refusal::Killed);
+        }
         if real == "/" {
             return Err(Refusal::Busy);
         }
         let below: Vec<_> = self.files().below(&real).rev().map(|(path, _)| path.clone()).collect();
         for path in below.into_iter().chain([real]) {
-            if self.is_halted() {
-                return Err(Refusal::Killed);
-            }
-            self.state.root.files.remove(&path);
-            self.record(Action::Delete(path));
+            let before = self.state.root.files.remove(&path);
+            self.journal.touched.entry(path).or_insert(before);
         }
         Ok(())
     }

@@ -28,6 +28,11 @@ impl Machine<'_> {
         }
     }
 
+    fn conclude(&mut self, path: &str, done: Result<(), Refusal>) -> FileOutcome {
+        self.record_files();
+        done.map_err(|refusal| format!("{refusal} - {path}"))
+    }
+
     /// Lets the command run while it hasn't yet succeeded.
     fn answer_for_guard(&mut self, runs_on_success: bool) -> i32 {
         self.work.guard_guessed = true;
@@ -53,6 +58,7 @@ impl Host for Machine<'_> {
         (self.work.guesses, self.work.commands_run, self.work.text_made, self.work.exposed) = (0, 0, 0, true);
         self.clock.restart_timeout(command.timeout);
         let mut output = if self.is_halted() { Output::default() } else { self.launch(command) };
+        self.record_files();
         let timed_out = self.clock.restart_timeout(None).then_some(Ending::TimedOut);
         output.ending = self.work.halted.or(timed_out).unwrap_or_default();
         match (&command.role, output.ending) {
@@ -84,14 +90,13 @@ impl Host for Machine<'_> {
         let Some(group) = self.account_name(Kind::Group, &entry.group) else {
             return Ok(Err(format!("Could not find group {}", entry.group)));
         };
-        Ok(self.put(path, Entry { owner, group, ..entry.clone() }).map_err(|refusal| format!("{refusal} - {path}")))
+        let done = self.put(path, Entry { owner, group, ..entry.clone() });
+        Ok(self.conclude(path, done))
     }
 
     fn remove(&mut self, path: &str) -> HostResult<FileOutcome> {
-        Ok(match self.delete(path) {
-            Ok(()) | Err(Refusal::Missing) => Ok(()),
-            Err(refusal) => Err(format!("{refusal} - {path}")),
-        })
+        let done = self.delete(path);
+        Ok(self.conclude(path, done))
     }
 
     fn attribute_to(&mut self, resource: Option<&str>) -> HostResult<()> {

@@ -12,7 +12,8 @@ use crate::report::{Entry, EntryKind};
 use crate::rpm::{Capability, Database, Evr, Nevra, Package};
 use crate::scenario::{Manager, Scenario};
 
-const FOLDERS: &str = "/ /boot /dev /etc /etc/default /etc/profile.d /etc/systemd /etc/systemd/system /home /media /mnt \
+const FOLDERS: &str = "/ /boot /dev /etc /etc/default /etc/logrotate.d /etc/opt /etc/profile.d /etc/sysctl.d /etc/systemd /etc/systemd/system \
+    /home /media /mnt \
     /opt /proc /root /run /srv /sys /tmp /usr /usr/bin /usr/include /usr/lib /usr/lib/systemd /usr/lib/systemd/system \
     /usr/lib64 /usr/libexec /usr/local /usr/local/bin /usr/local/etc /usr/local/lib /usr/local/sbin /usr/local/share \
     /usr/sbin /usr/share /usr/src /var /var/cache /var/lib /var/local /var/log /var/opt /var/spool /var/tmp";
@@ -29,7 +30,8 @@ const LINKS: [(&str, &str); 6] = [
 /// What every boot puts into the empty `/run`.
 pub const RUNTIME_FOLDERS: [&str; 3] = ["/run/lock", "/run/systemd", "/run/systemd/system"];
 
-const BASE_PACKAGES: [(&str, &[&str]); 2] = [("pkgdrill-base", &["/bin/sh", "<lua>"]), ("pkgdrill-release", &[])];
+const BASE_PACKAGES: [(&str, &[&str]); 2] =
+    [("pkgdrill-base", &["/bin/sh", "<lua>"]), ("pkgdrill-release", &["system-release"])];
 
 pub fn is_base(package: &Package) -> bool {
     BASE_PACKAGES.iter().any(|(name, _)| *name == package.nevra.name)
@@ -84,11 +86,13 @@ impl<'a> Machine<'a> {
         let mut packages = Database::default();
         base_packages().chain(host.installed.iter().cloned()).for_each(|package| packages.add(package));
         let units = host.services.iter().map(|(name, service)| {
-            (name.clone(), Unit { running: service.running, enabled: service.enabled, ..Unit::default() })
+            let standalone = !packages.ships_unit(name);
+            (name.clone(), Unit { running: service.running, enabled: service.enabled, standalone, ..Unit::default() })
         });
         let state = State {
+            units: units.filter(|(_, unit)| *unit != Unit::default()).collect(),
             root: Root { files: bare.clone(), packages: packages.into(), accounts: Accounts::bare().into() },
-            units: units.collect(),
+
             boot: Boot::at_start(host),
             command_places: scenario.commands.keys().map(|name| (name.clone(), 0)).collect(),
             ..State::default()

@@ -18,8 +18,8 @@ pub struct Unit {
     pub masked: bool,
     /// Its last start failed.
     pub failed: bool,
-    /// It exists only because `assume_unknown` says so.
-    pub assumed: bool,
+    /// It exists without a package or a file.
+    pub standalone: bool,
 }
 
 /// `web` becomes `web.service`.
@@ -54,11 +54,11 @@ impl Machine<'_> {
 
     /// Whether the scenario says how it behaves.
     fn is_described(&self, name: &str) -> bool {
-        self.scenario.host.services.contains_key(name) || self.packages().ships_unit(name)
+        self.unit(name).standalone || self.packages().ships_unit(name)
     }
 
     pub(super) fn has_unit(&self, name: &str) -> bool {
-        self.is_described(name) || self.unit_file(name).is_some() || self.unit(name).assumed
+        self.is_described(name) || self.unit_file(name).is_some()
     }
 
     /// Whether it can't be enabled, for want of an `[Install]` section.
@@ -70,7 +70,7 @@ impl Machine<'_> {
     /// The first mention of a unit on a host that is taken to have them all.
     pub(super) fn assume_unit(&mut self, name: &str) {
         if self.scenario.host.assume_unknown && !self.has_unit(name) {
-            self.change_unit(name, |unit| unit.assumed = true);
+            self.change_unit(name, |unit| unit.standalone = true);
             self.take_for_granted(format!("the unit {name} exists"));
         }
     }
@@ -79,7 +79,7 @@ impl Machine<'_> {
     pub(super) fn unit_states(&self) -> BTreeMap<String, UnitState> {
         let files = UNIT_FOLDERS.iter().flat_map(|folder| self.files().list(folder));
         let written = files.filter_map(|file| Some(file.strip_suffix(".service")?.to_owned()));
-        let described = self.scenario.host.services.keys().chain(self.state.units.keys()).map(String::as_str);
+        let described = self.state.units.keys().map(String::as_str);
         let names = described.chain(self.packages().units()).map(String::from).chain(written);
         let state = |name: String| {
             let (unit, exists) = (self.unit(&name), self.has_unit(&name));

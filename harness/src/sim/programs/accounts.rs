@@ -161,9 +161,10 @@ fn make_home(machine: &mut Machine, name: &str, user: &User) -> Result<(), Compl
 pub fn userdel(machine: &mut Machine, call: &Call) -> Option<Output> {
     for_account(call, "r|remove f|force", |name, options| {
         let (_, user) = present_user(machine, name)?;
+        machine.stop_assuming(Kind::User, name);
         let accounts = machine.accounts_mut();
         accounts.users.remove(name);
-        accounts.deleted.insert((Kind::User, name.into()));
+
         accounts.groups.rows_mut().for_each(|(_, members)| _ = members.remove(name));
         let is_own = accounts.groups.get(name).is_some_and(|(id, members)| id == user.group && members.is_empty());
         if is_own && accounts.users.iter().all(|(_, _, other)| other.group != user.group) {
@@ -203,7 +204,7 @@ pub fn groupdel(machine: &mut Machine, call: &Call) -> Option<Output> {
             return Err((8, format!("cannot remove the primary group of user '{user}'")));
         }
         machine.accounts_mut().groups.remove(&name);
-        machine.accounts_mut().deleted.insert((Kind::Group, name));
+        machine.stop_assuming(Kind::Group, &name);
         Ok(())
     })
 }

@@ -40,11 +40,6 @@ pub fn mkdir(machine: &mut Machine, call: &Call) -> Option<Output> {
     })
 }
 
-/// Removes what a program found, which may have been a guess.
-fn remove(machine: &mut Machine, path: &str) -> Result<(), Refusal> {
-    machine.delete(path).or_else(|refusal| if refusal == Refusal::Missing { Ok(()) } else { Err(refusal) })
-}
-
 pub fn rm(machine: &mut Machine, call: &Call) -> Option<Output> {
     let options = Options::parse(call.arguments, "f|force r|R|recursive v|verbose")?;
     if options.has("f") && options.operands.is_empty() {
@@ -56,7 +51,7 @@ pub fn rm(machine: &mut Machine, call: &Call) -> Option<Output> {
         }
         match machine.inspect(path, false)?.kind {
             EntryKind::Folder if !options.has("r") => Err(Refusal::IsFolder),
-            _ => remove(machine, path),
+            _ => machine.delete(path),
         }
     })
 }
@@ -103,7 +98,7 @@ pub fn copy(machine: &mut Machine, call: &Call) -> Option<Output> {
             };
             machine.put(&path, entry)?;
         }
-        if moves { remove(machine, &from) } else { Ok(()) }
+        if moves { machine.delete(&from) } else { Ok(()) }
     })
 }
 

@@ -106,10 +106,21 @@ impl<'a> Machine<'a> {
     }
 
     fn dispatch(&mut self, program: &str, call: &Call) -> Output {
-        if let Some((key, declared)) = self.declaration(program, call.process) {
-            return self.run_declared(key, declared);
+        let declaration = self.declaration(program, call.process);
+        let is_manager = manager::answers_to(self.scenario.host.manager, call.name) || call.name == "needs-restarting";
+        // These make events of their own, which come after those of the files written so far.
+        if declaration.is_some() || is_manager || matches!(call.name, "systemctl" | "rpm") {
+            self.record_files();
         }
-        if manager::answers_to(self.scenario.host.manager, call.name) || call.name == "needs-restarting" {
+        if self.is_halted() {
+            return Output::failure(137, "");
+        }
+        if let Some((key, declared)) = declaration {
+            let output = self.run_declared(key, declared);
+            self.record_files();
+            return output;
+        }
+        if is_manager {
             return self.run_manager(call);
         }
         if matches!(call.name, "dnf" | "dnf5" | "yum" | "zypper") && !self.scenario.host.assume_unknown {

@@ -96,10 +96,8 @@ fn act(machine: &mut Machine, verb: &str, name: &str, options: &Options) -> Opti
             "start" if unit.running && !unit.masked => Output::default(),
             _ if unit.masked => refusal(1, "is masked"),
             _ if !exists => refusal(5, "not found"),
-            "reload" => Output::failure(
-                3,
-                format!("Failed to reload {full}: Job type reload is not applicable for unit {full}.\n"),
-            ),
+            "reload" if !unit.running => Output::failure(1, format!("{full} is not active, cannot reload.\n")),
+            _ if unit.running && verb.contains("reload") => Output::default(),
             _ if !starts && !unit.running => Output::default(),
             _ if machine.launch_unit(name) || options.has("no-block") => Output::default(),
             _ => Output::failure(

@@ -68,13 +68,15 @@ fn report(machine: &Machine, options: &Options, show: impl Fn(&Package) -> Outpu
     Some(Output { exit_code: outputs.iter().map(|output| output.exit_code).sum::<i32>().min(254), ..join(outputs) })
 }
 
-/// The package at `/repos/REPO/NAME-VERSION-RELEASE.ARCH.rpm`. Of a file elsewhere nothing is known.
+/// The package at `/repos/REPO/NAME-[EPOCH_]VERSION-RELEASE.ARCH.rpm`. Of a file elsewhere nothing is known.
 fn package_file(machine: &Machine, path: &str) -> Option<Result<Arc<Package>, Output>> {
     let (repo, _) = path.trim_start_matches("file://").strip_prefix("/repos/")?.split_once('/')?;
-    let format = Format::parse("%{nvra}.rpm")?;
+
     let repo = machine.repos.iter().find(|known| known.name == repo && !machine.fault.repo_down);
     let mut packages = repo.into_iter().flat_map(|repo| repo.packages.iter());
-    let found = packages.find(|package| path.contains(&package.nevra.name) && format.show(package) == base_name(path));
+    let found = packages.find(|package| {
+        path.contains(&package.nevra.name) && format!("{}.rpm", package.nevra).replace(':', "_") == base_name(path)
+    });
     Some(
         found
             .cloned()

@@ -172,6 +172,7 @@ impl Run<'_, '_> {
         self.machine.work.scriptlet = Some(Scriptlet { package: package.nevra.clone(), phase });
         let output =
             self.machine.run_script(text, Process { arguments: vec![argument.to_string()], ..Process::default() });
+        self.machine.record_files();
         self.machine.work.scriptlet = None;
         self.commit.output.extend([&*output.stdout, &output.stderr]);
         if self.machine.is_halted() || output.succeeded() {
@@ -248,8 +249,9 @@ impl Run<'_, '_> {
         if successor.is_none_or(|successor| successor.name != package.nevra.name) {
             self.machine.record(Action::Erase(package.nevra.clone()));
         }
-        if self.script(package, ScriptPhase::PostUn, argument) {
+        if self.script(package, ScriptPhase::PostUn, argument) || !package.scripts.contains_key(&ScriptPhase::PostUn) {
             Arc::make_mut(&mut self.machine.state.root.packages).remove(package);
+            package.services.iter().for_each(|name| self.machine.change_unit(name, |unit| unit.standalone = false));
         }
     }
 }
