@@ -14,6 +14,7 @@ mod system;
 mod zypper;
 
 pub use memory::Memory;
+pub use pattern::{Pattern, is_glob};
 pub use system::{Commit, Element, System, Transaction};
 
 use crate::host::{HostResult, Output};

@@ -6,9 +6,9 @@ use itertools::Itertools;
 
 use super::format::Format;
 use crate::host::Output;
+use crate::manager::Pattern;
 use crate::rpm::{Capability, Database, Dependency, Evr, Nevra, Package};
 use crate::sim::programs::Options;
-use crate::sim::shell::matches_pattern;
 
 /// The packages that an argument names, or what rpm says if there are none.
 pub type Selection = Result<Vec<Arc<Package>>, Output>;
@@ -20,8 +20,8 @@ pub fn by_label(installed: &Database, label: &str) -> Vec<Arc<Package>> {
         let candidates = |(name, evr): (&str, Option<&str>)| {
             let has_version = |own: &Evr, text: &str| {
                 let wanted = Evr::parse(text);
-                matches_pattern(&wanted.version, &own.version)
-                    && (wanted.release.is_empty() || matches_pattern(&wanted.release, &own.release))
+                Pattern::new(&wanted.version).matches(&own.version)
+                    && (wanted.release.is_empty() || Pattern::new(&wanted.release).matches(&own.release))
                     && (!text.contains(':') || wanted.epoch == own.epoch)
             };
             let fits = |own: &Nevra| {
@@ -55,7 +55,7 @@ pub fn select(installed: &Database, options: &Options, argument: &str) -> Select
 /// `rpm -qa`, with patterns for names.
 pub fn select_all(installed: &Database, patterns: &[&str]) -> Vec<Arc<Package>> {
     let fits = |package: &&Arc<Package>| {
-        patterns.is_empty() || patterns.iter().any(|pattern| matches_pattern(pattern, &package.nevra.name))
+        patterns.is_empty() || patterns.iter().any(|pattern| Pattern::new(pattern).matches(&package.nevra.name))
     };
     installed.iter().filter(fits).cloned().collect()
 }

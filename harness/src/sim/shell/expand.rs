@@ -1,22 +1,9 @@
 //! From the words of a command to its arguments: variables, command output, splitting and wildcards.
 
-use globset::GlobBuilder;
-
 use super::syntax::{Piece, Source, Word};
 use super::{Shell, TEXT_LIMIT};
 use crate::host::Output;
-
-const WILDCARDS: [char; 3] = ['*', '?', '['];
-
-/// Whether `text` fits a shell pattern.
-pub fn matches_pattern(pattern: &str, text: &str) -> bool {
-    if !pattern.contains(WILDCARDS) && !pattern.contains('\\') {
-        return pattern == text;
-    }
-    let glob = GlobBuilder::new(pattern).backslash_escape(true).build();
-    let compiled = glob.and_then(|glob| globset::GlobSet::new([glob]));
-    compiled.map_or(pattern == text, |glob| glob.is_match(text))
-}
+use crate::manager::{Pattern, is_glob};
 
 /// One argument in the making.
 #[derive(Default)]
@@ -32,12 +19,7 @@ impl Field {
         self.text += text;
         self.is_wild |=
             !quoted && (text.contains(['*', '?']) || text.split_once('[').is_some_and(|(_, rest)| rest.contains(']')));
-        for c in text.chars() {
-            if "{}\\".contains(c) || (quoted && WILDCARDS.contains(&c)) {
-                self.pattern.push('\\');
-            }
-            self.pattern.push(c);
-        }
+        self.pattern += &if quoted { glob::Pattern::escape(text) } else { text.replace("[^", "[!") };
     }
 }
 
@@ -124,11 +106,10 @@ impl Shell<'_, '_> {
             let extend = |mut folder: String| {
                 folder.extend((place > 0).then_some('/'));
                 let mut names = vec![text.to_owned()];
-                if pattern.contains(WILDCARDS) {
+                if is_glob(pattern) {
+                    let wanted = Pattern::new(pattern);
                     names = files.list(&self.process.absolute(&folder));
-                    names.retain(|name| {
-                        (text.starts_with('.') || !name.starts_with('.')) && matches_pattern(pattern, name)
-                    });
+                    names.retain(|name| (text.starts_with('.') || !name.starts_with('.')) && wanted.matches(name));
                 }
                 names.into_iter().map(move |name| format!("{folder}{name}"))
             };

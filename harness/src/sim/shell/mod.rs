@@ -9,11 +9,11 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::time::Duration;
 
-pub use expand::matches_pattern;
 use syntax::{Body, Chain, Command, Pipeline, Script, Word};
 
 use super::machine::Machine;
 use crate::host::Output;
+use crate::manager::Pattern;
 
 /// Of scripts inside scripts, whatever starts them.
 const DEPTH_LIMIT: usize = 48;
@@ -210,7 +210,7 @@ impl Shell<'_, '_> {
             }
             Body::Case { subject, arms } => {
                 let subject = self.text(subject);
-                let mut fits = |pattern: &Word| matches_pattern(&self.pattern(pattern), &subject);
+                let mut fits = |pattern: &Word| Pattern::new(&self.pattern(pattern)).matches(&subject);
                 let taken = arms.iter().find(|(patterns, _)| patterns.iter().any(&mut fits));
                 self.branch(taken.map(|(_, script)| script));
             }

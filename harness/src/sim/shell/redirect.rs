@@ -52,7 +52,9 @@ impl Shell<'_, '_> {
             let start = self.machine.read_file(&path).ok().filter(|_| append).unwrap_or_default();
             let content = format!("{start}{text}");
             let fits = if content.len() > super::TEXT_LIMIT { Err(Refusal::DiskFull) } else { Ok(()) };
-            if let Err(refusal) = fits.and_then(|()| self.machine.write_content(&path, content.into())) {
+            // Opening the file needs no room, so it is there, and empty, even if its text doesn't fit.
+            let opened = self.machine.write_content(&path, start);
+            if let Err(refusal) = opened.and(fits).and_then(|()| self.machine.write_content(&path, content.into())) {
                 self.refuse(&path, refusal);
             }
         }
