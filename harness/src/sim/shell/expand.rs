@@ -2,7 +2,7 @@
 
 use super::syntax::{Piece, Source, Word};
 use super::{Shell, TEXT_LIMIT};
-use crate::host::Output;
+
 use crate::manager::{Pattern, is_glob};
 
 /// One argument in the making.
@@ -32,12 +32,10 @@ impl Shell<'_, '_> {
                 self.variable(name).filter(|value| !value.is_empty()).or_else(|| default.clone()).unwrap_or_default()
             }
             Source::OutputOf(script) => {
-                let output = self.fork(None, |child| child.script(script, false));
-                let value = output.stdout.trim_end_matches('\n').to_owned();
-                self.absorb(Output { stdout: String::new(), ..output });
-                value
+                self.capture(None, |child| child.script(script, false)).trim_end_matches('\n').into()
             }
         };
+
         self.machine.work.text_made += value.len();
         if self.machine.work.text_made > TEXT_LIMIT {
             self.give_up("makes text without end");

@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::time::Duration;
 
+use redirect::{STREAMS, Sink};
 use syntax::{Body, Chain, Command, Pipeline, Script, Word};
 
 use super::machine::Machine;
@@ -53,6 +54,7 @@ struct Shell<'m, 'a> {
     process: Process,
     /// What it has printed, and its last command's exit code.
     output: Output,
+    sinks: [Sink; 2],
     jump: Option<Jump>,
     /// Inside a condition, where `set -e` doesn't hold.
     testing: bool,
@@ -73,8 +75,15 @@ impl Machine<'_> {
                 return Output::default();
             }
         };
-        let mut shell =
-            Shell { machine: self, process, output: Output::default(), jump: None, testing: false, pipefail: false };
+        let mut shell = Shell {
+            machine: self,
+            process,
+            output: Output::default(),
+            sinks: STREAMS,
+            jump: None,
+            testing: false,
+            pipefail: false,
+        };
         shell.script(&script, true);
         shell.output
     }
@@ -89,15 +98,6 @@ impl Shell<'_, '_> {
         self.jump.is_some() || self.machine.is_signalled()
     }
 
-    fn absorb(&mut self, output: Output) {
-        self.output.exit_code = output.exit_code;
-        self.output.stdout += &output.stdout;
-        self.output.stderr += &output.stderr;
-        if self.output.stdout.len().max(self.output.stderr.len()) > TEXT_LIMIT {
-            self.give_up("makes text without end");
-        }
-    }
-
     fn give_up(&mut self, reason: &str) {
         self.machine.take_for_granted(format!("a command that {reason} fails"));
         self.output = Output::failure(124, format!("the command {reason}\n"));
@@ -108,13 +108,28 @@ impl Shell<'_, '_> {
     fn fork(&mut self, input: Option<String>, work: impl FnOnce(&mut Shell)) -> Output {
         let mut process = self.process.clone();
         process.input = input.unwrap_or(process.input);
+        let mut sinks = STREAMS;
+        for (sink, own) in sinks.iter_mut().zip(&self.sinks).filter(|(_, own)| !matches!(own, Sink::Stream(_))) {
+            sink.clone_from(own);
+        }
         let exposed = mem::take(&mut self.machine.work.exposed);
         let output = Output { exit_code: self.output.exit_code, ..Output::default() };
-        let mut child = Shell { machine: self.machine, process, output, jump: None, ..*self };
+        let mut child = Shell { machine: self.machine, process, output, sinks, jump: None, ..*self };
         work(&mut child);
         let output = child.output;
         self.machine.work.exposed = exposed;
         output
+    }
+
+    /// Forks with the child's standard output in a pipe.
+    fn capture(&mut self, input: Option<String>, work: impl FnOnce(&mut Shell)) -> String {
+        let mut output = self.fork(input, |child| {
+            child.sinks[0] = Sink::Stream(0);
+            work(child);
+        });
+        let captured = mem::take(&mut output.stdout);
+        self.absorb(output);
+        captured
     }
 
     /// `is_whole` says that nothing follows the script, so that the shell can become its last command.
@@ -163,11 +178,10 @@ impl Shell<'_, '_> {
         } else {
             let (mut input, mut exit_code) = (None, 0);
             for command in &pipeline.commands {
-                let output = self.fork(input, |child| child.command(command, false));
-                exit_code = if self.pipefail && output.succeeded() { exit_code } else { output.exit_code };
-                self.output.stderr += &output.stderr;
-                input = Some(output.stdout);
+                input = Some(self.capture(input, |child| child.command(command, false)));
+                exit_code = if self.pipefail && self.succeeded() { exit_code } else { self.output.exit_code };
             }
+
             self.absorb(Output { exit_code, ..Output::success(input.unwrap_or_default()) });
         }
         // Each command inside an `if`, a loop or braces has had its own say.

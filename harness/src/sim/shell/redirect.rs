@@ -1,97 +1,93 @@
-//! Redirections.
+//! Redirections, and where the shell's output goes.
 
 use std::mem;
 
-use super::Shell;
 use super::syntax::Redirect;
+use super::{Shell, TEXT_LIMIT};
 use crate::host::Output;
 use crate::sim::files::Refusal;
 
-#[derive(Clone, Copy)]
-enum Sink {
-    /// The shell's own standard output or error.
+/// Copying this many bytes counts as one command towards the limit on commands.
+const BYTES_PER_COMMAND: usize = 4096;
+
+#[derive(Debug, Clone)]
+pub enum Sink {
+    /// The standard output (0) or error (1) of whatever started the shell.
     Stream(usize),
-    File(usize),
+    File(String),
     Nowhere,
 }
 
-/// A file that gets its content when the command ends, so that it sees one write.
-struct OpenFile {
-    path: String,
-    append: bool,
-    text: String,
-}
-
-struct Plumbing {
-    sinks: [Sink; 2],
-    files: Vec<OpenFile>,
-    input: Option<String>,
-}
+pub const STREAMS: [Sink; 2] = [Sink::Stream(0), Sink::Stream(1)];
 
 impl Shell<'_, '_> {
-    pub(super) fn redirected(&mut self, redirects: &[Redirect], work: impl FnOnce(&mut Self)) {
-        let Plumbing { sinks, mut files, input } = match self.open(redirects) {
-            Ok(plumbing) => plumbing,
-            Err((path, refusal)) => return self.refuse(&path, refusal),
-        };
-        let own_input = input.map(|input| mem::replace(&mut self.process.input, input));
-        let mut streams = [mem::take(&mut self.output.stdout), mem::take(&mut self.output.stderr)];
-        work(self);
-        for (sink, text) in sinks.into_iter().zip([&self.output.stdout, &self.output.stderr]) {
-            match sink {
-                Sink::Stream(stream) => streams[stream] += text,
-                Sink::File(file) => files[file].text += text,
+    /// Takes over the exit code of a command that has ended, and passes on what it printed.
+    pub(super) fn absorb(&mut self, output: Output) {
+        self.output.exit_code = output.exit_code;
+        for (stream, text) in
+            [output.stdout, output.stderr].into_iter().enumerate().filter(|(_, text)| !text.is_empty())
+        {
+            match self.sinks[stream].clone() {
+                Sink::Stream(0) => self.output.stdout += &text,
+                Sink::Stream(_) => self.output.stderr += &text,
+                Sink::File(path) => self.append(&path, &text),
                 Sink::Nowhere => {}
             }
         }
-        [self.output.stdout, self.output.stderr] = streams;
+        if self.output.stdout.len().max(self.output.stderr.len()) > TEXT_LIMIT {
+            self.give_up("makes text without end");
+        }
+    }
+
+    fn append(&mut self, path: &str, text: &str) {
+        // A file that was removed while open takes the text with it.
+        let Ok(start) = self.machine.read_file(path) else { return };
+        let content = format!("{start}{text}");
+        self.machine.work.commands_run += content.len() / BYTES_PER_COMMAND;
+        if content.len() > TEXT_LIMIT {
+            self.give_up("makes text without end");
+        } else if let Err(refusal) = self.machine.write_content(path, content.into()) {
+            self.output.exit_code = 1;
+            self.output.stderr += &format!("sh: write error: {refusal}\n");
+        }
+    }
+
+    pub(super) fn redirected(&mut self, redirects: &[Redirect], work: impl FnOnce(&mut Self)) {
+        let (own_sinks, mut own_input) = (self.sinks.clone(), None);
+        match redirects.iter().try_for_each(|redirect| self.open(redirect, &mut own_input)) {
+            Ok(()) => work(self),
+            Err((path, refusal)) => self.absorb(Output::failure(1, format!("sh: {path}: {refusal}\n"))),
+        }
+        self.sinks = own_sinks;
         if let Some(input) = own_input {
             self.process.input = input;
         }
-        for OpenFile { path, append, text } in files {
-            let start = self.machine.read_file(&path).ok().filter(|_| append).unwrap_or_default();
-            let content = format!("{start}{text}");
-            let fits = if content.len() > super::TEXT_LIMIT { Err(Refusal::DiskFull) } else { Ok(()) };
-            // Opening the file needs no room, so it is there, and empty, even if its text doesn't fit.
-            let opened = self.machine.write_content(&path, start);
-            if let Err(refusal) = opened.and(fits).and_then(|()| self.machine.write_content(&path, content.into())) {
-                self.refuse(&path, refusal);
-            }
-        }
     }
 
-    fn refuse(&mut self, path: &str, refusal: Refusal) {
-        self.absorb(Output::failure(1, format!("sh: {path}: {refusal}\n")));
-    }
-
-    fn open(&mut self, redirects: &[Redirect]) -> Result<Plumbing, (String, Refusal)> {
-        let mut plumbing = Plumbing { sinks: [Sink::Stream(0), Sink::Stream(1)], files: Vec::new(), input: None };
-        for redirect in redirects {
-            match redirect {
-                Redirect::Copy { from, to } => plumbing.sinks[*from] = plumbing.sinks[*to],
-                Redirect::Read(path) => {
-                    let path = self.text(path);
-                    let text =
-                        self.machine.read_input(&self.process.absolute(&path)).map_err(|refusal| (path, refusal))?;
-                    plumbing.input = Some(text.to_string());
-                }
-                Redirect::Write { streams, append, path } => {
-                    let path = self.text(path);
-                    let sink = match self.process.absolute(&path) {
-                        path if path == "/dev/null" => Sink::Nowhere,
-                        path if path == "/dev/stdout" => plumbing.sinks[0],
-                        path if path == "/dev/stderr" => plumbing.sinks[1],
-                        path if self.machine.files().is_folder(&path) => return Err((path, Refusal::IsFolder)),
-                        path => {
-                            let path = self.machine.place_for(&path, true).map_err(|refusal| (path, refusal))?;
-                            plumbing.files.push(OpenFile { path, append: *append, text: String::new() });
-                            Sink::File(plumbing.files.len() - 1)
-                        }
-                    };
-                    (0..2).filter(|stream| streams[*stream]).for_each(|stream| plumbing.sinks[stream] = sink);
-                }
+    fn open(&mut self, redirect: &Redirect, own_input: &mut Option<String>) -> Result<(), (String, Refusal)> {
+        match redirect {
+            Redirect::Copy { from, to } => self.sinks[*from] = self.sinks[*to].clone(),
+            Redirect::Read(path) => {
+                let path = self.text(path);
+                let text = self.machine.read_input(&self.process.absolute(&path)).map_err(|refusal| (path, refusal))?;
+                own_input.get_or_insert(mem::replace(&mut self.process.input, text.to_string()));
+            }
+            Redirect::Write { streams, append, path } => {
+                let path = self.text(path);
+                let sink = self.sink(self.process.absolute(&path), *append).map_err(|refusal| (path, refusal))?;
+                (0..2).filter(|stream| streams[*stream]).for_each(|stream| self.sinks[stream] = sink.clone());
             }
         }
-        Ok(plumbing)
+        Ok(())
+    }
+
+    fn sink(&mut self, path: String, append: bool) -> Result<Sink, Refusal> {
+        Ok(match &*path {
+            "/dev/null" => Sink::Nowhere,
+            "/dev/stdout" => self.sinks[0].clone(),
+            "/dev/stderr" => self.sinks[1].clone(),
+            _ if append && self.machine.read_file(&path).is_ok() => Sink::File(path),
+            _ => self.machine.write_content(&path, "".into()).map(|()| Sink::File(path))?,
+        })
     }
 }
