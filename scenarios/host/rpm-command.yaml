@@ -23,8 +23,9 @@ steps:
   - run: |
       for arguments in '-i /repos/base/app-1.0' '-i /repos/base/foe-1.0' '-U /repos/base/app-2.0' \
         '-U /repos/base/app-1.0' '-U --oldpackage /repos/base/app-1.0'; do
-        rpm $arguments-1.noarch.rpm 2> /dev/null; printf %s $?
-      done > /srv/codes
+        rpm $arguments-1.noarch.rpm 2> /dev/null; codes=$codes$?
+      done
+      printf %s $codes > /srv/codes
   - run: rpm -e --allmatches kernel && rpm -e --nodeps lib
 ignore: [reboot-pending]
 expect:

@@ -81,7 +81,7 @@ variants:
       - run: zypper -n update; echo $? > /srv/code
     expect:
       installed: [lib-2.0-1, app-2.0-1]
-      files: { /srv/code: "0\n", /srv/finished: "" }
+      files: { /srv/code: "107\n", /srv/finished: "" }
   zypper-posttrans:
     host: { manager: zypper, files: { /srv/posttrans: "" } }
     steps:

@@ -9,12 +9,14 @@ steps:
       for verb in is-active is-enabled status reload try-restart stop start start restart try-restart reload \
         reload-or-restart is-active is-failed enable is-enabled 'disable --now' mask is-enabled start try-restart \
         enable disable stop unmask 'enable --now'; do
-        systemctl $verb web > /dev/null 2>&1; printf %s $?
-      done > /srv/web
+        systemctl $verb web > /dev/null 2>&1; codes=$codes$?
+      done
+      printf %s $codes > /srv/web
   - run: |
       for verb in is-active is-failed is-enabled status cat start stop restart try-restart reload enable disable unmask; do
-        systemctl $verb nosuch > /dev/null 2>&1; printf %s $?
-      done > /srv/unknown
+        systemctl $verb nosuch > /dev/null 2>&1; codes=$codes$?
+      done
+      printf %s $codes > /srv/unknown
   - run: |
       systemctl start broken; failed=$?
       { echo $failed; systemctl is-active broken web.service; systemctl show -p LoadState nosuch; } > /srv/broken

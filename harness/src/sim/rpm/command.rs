@@ -91,7 +91,7 @@ fn verify(machine: &Machine, installed: &PackageSet, package: &Package) -> Outpu
         text += &format!("\t{unmet} is needed by (installed) {}\n", package.nevra);
     }
     for (path, file) in &package.files {
-        let marks = machine.files().find(path, false).map_or("missing  ".into(), |entry| differences(entry, file));
+        let marks = machine.files().find(path, false).map_or("missing ".into(), |entry| differences(entry, file));
         if marks != "........." {
             text += &format!("{marks}  {} {path}\n", if file.config.is_some() { 'c' } else { ' ' });
         }
