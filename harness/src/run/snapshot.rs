@@ -189,3 +189,33 @@ fn is_of_a_rust_test(path: &Path) -> bool {
     let snapshot = insta::Snapshot::from_file(path);
     snapshot.is_ok_and(|snapshot| snapshot.metadata().source().is_some_and(|source| source.ends_with(".rs")))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::SnapshotPolicy::{Require, Update};
+    use super::Witness::{Image, Mixed, Simulator};
+    use super::*;
+
+    #[test]
+    fn an_image_gets_its_own_snapshot_only_while_it_differs() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path().canonicalize().unwrap();
+        let place = Place { root: root.clone(), relative: "b".into() };
+        let files = SnapshotFiles { place, stem: "snapshots/b".into(), source: "scenarios/b.yaml".into() };
+        let judge = |actual, witness, policy| files.judge(actual, witness, policy).unwrap();
+        let (image, own) = (Image("my/el:9"), root.join("snapshots/b@my_el_9.snap"));
+
+        assert!(matches!(judge("ours", image, Update), Judgement::Missing { .. }));
+        judge("ours", Simulator, Update);
+        assert!(judge("ours", image, Require).passed() && !judge("theirs", image, Require).passed());
+        assert!(!judge("theirs", Mixed("my/el:9"), Update).passed());
+
+        assert_eq!(judge("theirs", image, Update), Judgement::Updated(own.clone()));
+        assert!(judge("theirs", image, Require).passed() && !judge("ours", image, Require).passed());
+        assert!(judge("ours", Simulator, Require).passed() && judge("ours", Image("dnf4"), Require).passed());
+        assert!(["ours", "theirs"].into_iter().all(|actual| judge(actual, Mixed("my/el:9"), Require).passed()));
+
+        judge("ours", image, Update);
+        assert!(!own.exists());
+    }
+}

@@ -22,3 +22,6 @@ pub use loader::Loader;
 pub use model::{ApplyOptions, DeclaredCommand, Fault, HostSpec, Manager, RepoSettings, Scenario, ServiceSpec, Step};
 pub use project::{Place, read_text};
 pub use site::{CatalogSources, Site};
+
+#[cfg(test)]
+mod tests;

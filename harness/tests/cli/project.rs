@@ -69,3 +69,9 @@ impl Printed for Assert {
         String::from_utf8(self.get_output().stderr.clone()).unwrap()
     }
 }
+
+/// A scenario that passes, with an expected `flapping` and a variant `fixed`.
+pub const FLAPPING: &str = include_str!("../../../scenarios/flapping/latest-versus-pin.yaml");
+
+/// A scenario that fails, with a `failure` that it doesn't expect.
+pub const FAILING: &str = "steps: [run: 'false']";
