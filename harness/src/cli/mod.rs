@@ -3,21 +3,31 @@
 mod check;
 mod compare;
 mod fuzz;
+mod editor;
 mod graph;
+mod init;
 mod options;
 mod output;
 mod run;
 mod shrink;
 
+use std::borrow::Cow;
 use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
+use anstream::ColorChoice;
 use clap::{Parser, Subcommand};
 
 use crate::error::{EnvironmentError, Error, Result};
 use crate::render;
 
-const EXIT_CODES: &str = "\
+const AFTER_HELP: &str = "\
+Examples:
+  pkgdrill init                 write a first scenario
+  pkgdrill run                  run those under scenarios/ in the simulator
+  pkgdrill run --on real        and with real Puppet and dnf or zypper, in containers
+  pkgdrill check catalog.json   all checks on a compiled catalog
+
 Exit codes:
   0  all passed
   1  an unexpected finding, or a failed expectation, snapshot or comparison
@@ -26,7 +36,7 @@ Exit codes:
 
 /// Tests package upgrades under Puppet on RPM hosts, in a simulator or with the real tools in containers
 #[derive(Parser)]
-#[command(name = "pkgdrill", version, max_term_width = 110, after_help = EXIT_CODES)]
+#[command(name = "pkgdrill", version, max_term_width = 110, after_help = AFTER_HELP)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -40,6 +50,9 @@ enum Command {
     Compare(compare::Arguments),
     Fuzz(fuzz::Arguments),
     Shrink(shrink::Arguments),
+    Init(init::Arguments),
+    Schema(editor::Schema),
+    Completions(editor::Completions),
 }
 
 fn dispatch(command: Command) -> Result<Verdict> {
@@ -50,6 +63,9 @@ fn dispatch(command: Command) -> Result<Verdict> {
         Command::Compare(arguments) => compare::run(arguments),
         Command::Fuzz(arguments) => fuzz::run(arguments),
         Command::Shrink(arguments) => shrink::run(arguments),
+        Command::Init(arguments) => init::run(arguments),
+        Command::Schema(arguments) => editor::schema(arguments),
+        Command::Completions(arguments) => editor::completions(arguments),
     }
 }
 
@@ -83,15 +99,11 @@ pub fn main() -> ExitCode {
     ExitCode::from(verdict as u8)
 }
 
-/// Writes to standard output, with styles only where they are wanted. A reader that has left is no error.
+/// Writes to standard output. A reader that has left is no error.
 fn print(text: &str) -> Result<()> {
-    // The stream that strips styles writes piece by piece.
-    let mut plain = std::io::stdout().lock();
-    let written = match anstream::AutoStream::choice(&plain) {
-        anstream::ColorChoice::Never if text.contains('\u{1b}') => plain.write_all(render::unstyled(text).as_bytes()),
-        _ => plain.write_all(text.as_bytes()),
-    };
-    match written.and_then(|()| plain.flush()) {
+    let mut stdout = std::io::stdout().lock();
+    let text = fit_for(anstream::AutoStream::choice(&stdout), text);
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => Err(EnvironmentError::during("printing")(cause).into()),
         _ => Ok(()),
     }
@@ -99,5 +111,17 @@ fn print(text: &str) -> Result<()> {
 
 /// Writes to standard error, where a failure has nowhere left to be told.
 fn say(text: &str) {
-    let _ = anstream::stderr().write_all(text.as_bytes());
+    let mut stderr = std::io::stderr().lock();
+    let _ = stderr.write_all(fit_for(anstream::AutoStream::choice(&stderr), text).as_bytes());
+}
+
+/// With styles only where they are wanted, and nothing that a CI service would obey.
+fn fit_for(colour: ColorChoice, text: &str) -> Cow<'_, str> {
+    let is_unwanted = colour == ColorChoice::Never && text.contains('\u{1b}');
+    let text = if is_unwanted { render::unstyled(text).into() } else { Cow::from(text) };
+    if in_github_actions() { render::actions::defused(&text).into() } else { text }
+}
+
+fn in_github_actions() -> bool {
+    crate::run::is_switched_on("GITHUB_ACTIONS")
 }

@@ -1,12 +1,13 @@
 //! Prints outcomes as they come, and the document at the end.
 
 use std::collections::HashSet;
+use std::io::Write;
 use std::time::{Duration, Instant};
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use super::{Verdict, print, say};
+use super::{Verdict, in_github_actions, print, say};
 use crate::error::Result;
 use crate::render::{self, Detail, Entry, Format, Standing};
 use crate::run::Outcome;
@@ -70,6 +71,10 @@ impl Reporter {
         }
         if let Some(error) = entry.error.as_ref().filter(|error| self.said.insert(error.to_string())) {
             self.progress.suspend(|| say(&render::diagnostic(error)));
+        }
+        if let Some(annotation) = in_github_actions().then(|| render::actions::annotation(&entry)).flatten() {
+            // Not through `say`, which would defuse it.
+            let _ = std::io::stderr().write_all(annotation.as_bytes());
         }
         self.entries.push(entry);
         Ok(())

@@ -3,12 +3,11 @@
 use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
-use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use similar::TextDiff;
 
 use super::text::{one_line, printable};
-use super::{Entry, Standing};
+use super::{Entry, Matrix, Standing, tally};
 use crate::report::{Report, StepKind, StepReport};
 use crate::run::{Ending, Judgement, Outcome, heading, with_versions};
 use crate::scenario::Status;
@@ -100,7 +99,7 @@ fn abridged(lines: &[String], detail: Detail) -> Vec<String> {
     }
 }
 
-fn snapshot_trouble(judgement: &Judgement) -> Option<String> {
+pub fn snapshot_trouble(judgement: &Judgement) -> Option<String> {
     let shown = |path: &std::path::Path| {
         let here = std::env::current_dir().unwrap_or_default();
         one_line(&path.strip_prefix(here).unwrap_or(path).to_string_lossy())
@@ -175,34 +174,22 @@ fn counted(count: usize, noun: &str) -> String {
 }
 
 pub fn summary(entries: &[Entry], took: Duration) -> String {
-    let count = |standing| entries.iter().filter(|entry| entry.standing == standing).count();
-    let others = [(Standing::Failed, "failed"), (Standing::Broken, "could not run"), (Standing::Skipped, "skipped")];
-    let others = others.into_iter().filter(|(standing, _)| count(*standing) > 0);
-    let others = others.map(|(standing, words)| format!(", {} {words}", count(standing))).join("");
     let took =
         if took.as_secs() == 0 { format!("{} ms", took.as_millis()) } else { format!("{:.1} s", took.as_secs_f64()) };
-    format!(
-        "{}{} in {took}\n",
-        matrix(entries),
-        paint(BOLD, format_args!("{} passed{others}", count(Standing::Passed)))
-    )
+    format!("{}{} in {took}\n", matrix(entries), paint(BOLD, tally(entries)))
 }
 
 /// Nothing for a single target.
 fn matrix(entries: &[Entry]) -> String {
-    let targets: IndexSet<&str> = entries.iter().map(|entry| &*entry.target).collect();
-    if targets.len() < 2 {
+    if entries.iter().map(|entry| &entry.target).all_equal() {
         return String::new();
     }
-    let mut rows: IndexMap<&str, IndexMap<&str, Standing>> = IndexMap::new();
-    for entry in entries {
-        rows.entry(&entry.scenario).or_default().insert(&entry.target, entry.standing);
-    }
+    let Matrix { targets, rows } = Matrix::of(entries);
     let width = |target: &str| target.len().max(5);
     let header = targets.iter().map(|target| format!("{:1$}", one_line(target), width(target))).join("  ");
     let rows = rows.iter().map(|(scenario, standings)| {
         let cell = |target: &&str| match standings.get(target) {
-            Some(standing) => badge(*standing, width(target)),
+            Some((_, standing)) => badge(*standing, width(target)),
             None => format!("{:1$}", "-", width(target)),
         };
         format!("{}  {}\n", targets.iter().map(cell).join("  "), one_line(scenario))

@@ -2,28 +2,36 @@
 //!
 //! A [`Format`] makes an [`Entry`] of each outcome, on the thread that ran it, and a document of all the entries.
 
+pub mod actions;
 pub mod comparison;
 mod diagnostic;
 pub mod graph;
+mod html;
 mod human;
 mod json;
+mod junit;
 mod text;
 
 use std::time::Duration;
+
+use indexmap::{IndexMap, IndexSet};
+use itertools::Itertools;
 
 pub use diagnostic::diagnostic;
 pub use human::{Detail, details, diff};
 pub use json::{Finding, Resource, Run, Step};
 pub use text::{printable, unstyled};
 
-use crate::error::Error;
-use crate::run::{Ending, Outcome};
+use crate::error::{Error, InputError, Location};
+use crate::run::{Ending, Judgement, Outcome};
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     #[default]
     Human,
     Json,
+    Junit,
+    Html,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -61,6 +69,9 @@ pub struct Entry {
     pub target: String,
     pub standing: Standing,
     pub error: Option<Error>,
+    /// Why it failed or was skipped, a line for each cause.
+    pub reason: String,
+    pub location: Option<Location>,
     pub took: Duration,
     /// Its part of the output, in the format's own terms.
     pub body: String,
@@ -72,11 +83,18 @@ impl Format {
             scenario: outcome.scenario.clone(),
             target: outcome.target.clone(),
             standing: Standing::of(outcome),
-            error: if let Ending::Broken(error) = &outcome.ending { Some(error.clone()) } else { None },
+            error: outcome.error().cloned(),
+            reason: printable(&reason(outcome)).into_owned(),
+            location: match outcome.error() {
+                Some(Error::Input(InputError { location: Some(location), .. })) => Some(location.clone()),
+                _ => outcome.location.clone(),
+            },
             took: outcome.took,
             body: match self {
                 Self::Human => human::entry(outcome, detail),
                 Self::Json => json::run(outcome),
+                Self::Junit => unstyled(&details(outcome, detail.max(Detail::Findings))),
+                Self::Html => html::section(outcome),
             },
         }
     }
@@ -90,6 +108,49 @@ impl Format {
         match self {
             Self::Human => human::summary(entries, took),
             Self::Json => json::document(entries),
+            Self::Junit => junit::document(entries),
+            Self::Html => html::document(entries),
         }
+    }
+}
+
+fn reason(outcome: &Outcome) -> String {
+    match &outcome.ending {
+        Ending::Skipped(reason) => reason.clone(),
+        Ending::Broken(error) => error.to_string(),
+        Ending::Ran { report, snapshot, .. } => {
+            let snapshot = match snapshot {
+                Judgement::Differs { .. } => Some("the run differs from its snapshot"),
+                Judgement::Missing { required: true, .. } => Some("its snapshot is missing"),
+                _ => None,
+            };
+            report.unmet.iter().map(String::as_str).chain(snapshot).join("\n")
+        }
+    }
+}
+
+/// `12 passed, 1 failed`.
+fn tally(entries: &[Entry]) -> String {
+    let count = |standing| entries.iter().filter(|entry| entry.standing == standing).count();
+    let others = [(Standing::Failed, "failed"), (Standing::Broken, "could not run"), (Standing::Skipped, "skipped")];
+    let others = others.into_iter().filter(|(standing, _)| count(*standing) > 0);
+    let others = others.map(|(standing, words)| format!(", {} {words}", count(standing))).join("");
+    format!("{} passed{others}", count(Standing::Passed))
+}
+
+/// Scenarios by targets.
+struct Matrix<'a> {
+    targets: IndexSet<&'a str>,
+    /// For each scenario and target, its entry's index and standing.
+    rows: IndexMap<&'a str, IndexMap<&'a str, (usize, Standing)>>,
+}
+
+impl<'a> Matrix<'a> {
+    fn of(entries: &'a [Entry]) -> Self {
+        let mut rows: IndexMap<_, IndexMap<_, _>> = IndexMap::new();
+        for (index, entry) in entries.iter().enumerate() {
+            rows.entry(&*entry.scenario).or_default().insert(&*entry.target, (index, entry.standing));
+        }
+        Self { targets: entries.iter().map(|entry| &*entry.target).collect(), rows }
     }
 }

@@ -1,11 +1,10 @@
 //! One case on one target, from its file to a verdict.
 
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::snapshot::SnapshotFiles;
 use super::{Case, Judgement, Outline, SnapshotPolicy, Target};
-use crate::error::{Error, Result};
+use crate::error::{Error, Location, Result};
 use crate::report::Report;
 use crate::scenario::{Loader, Scenario};
 
@@ -13,7 +12,8 @@ use crate::scenario::{Loader, Scenario};
 pub struct Outcome {
     pub scenario: String,
     pub target: String,
-    pub file: Option<Arc<str>>,
+    /// Its `expect`, or else its file.
+    pub location: Option<Location>,
     pub about: Option<String>,
     pub took: Duration,
     pub ending: Ending,
@@ -37,7 +37,7 @@ impl Outcome {
         Self {
             scenario: report.scenario.clone(),
             target: report.target.clone(),
-            file: None,
+            location: None,
             about: None,
             took: Duration::ZERO,
             ending: Ending::Ran { report: Box::new(report), snapshot: Judgement::InOrder, kept: None },
@@ -46,6 +46,10 @@ impl Outcome {
 
     pub fn report(&self) -> Option<&Report> {
         if let Ending::Ran { report, .. } = &self.ending { Some(report) } else { None }
+    }
+
+    pub fn error(&self) -> Option<&Error> {
+        if let Ending::Broken(error) = &self.ending { Some(error) } else { None }
     }
 
     /// A skipped one counts as passed.
@@ -78,11 +82,13 @@ impl Runner {
                     Err(error) => Err(error.clone()),
                 },
             };
+            let scenario = loaded.as_ref().and_then(|loaded| loaded.as_ref().ok());
+            let expect = scenario.and_then(|scenario| scenario.expect.location.clone());
             outcomes.push(Outcome {
                 scenario: case.name.clone(),
                 target: target.name().to_owned(),
-                file: Some(case.path.clone()),
-                about: loaded.as_ref().and_then(|scenario| scenario.as_ref().ok()?.about.clone()),
+                location: expect.or_else(|| Some(Location::whole_file(case.path.clone()))),
+                about: scenario.and_then(|scenario| scenario.about.clone()),
                 took: started.elapsed(),
                 ending: ending.unwrap_or_else(Ending::Broken),
             });

@@ -12,6 +12,7 @@ mod loader;
 mod model;
 mod project;
 mod resolve;
+mod schema;
 mod site;
 mod yaml;
 
@@ -21,6 +22,7 @@ pub use file::{ScenarioFile, Summary};
 pub use loader::Loader;
 pub use model::{ApplyOptions, DeclaredCommand, Fault, HostSpec, Manager, RepoSettings, Scenario, ServiceSpec, Step};
 pub use project::{Place, read_text};
+pub use schema::schema;
 pub use site::{CatalogSources, Site};
 
 #[cfg(test)]

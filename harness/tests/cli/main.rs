@@ -2,5 +2,7 @@
 
 mod paths;
 mod project;
+mod reports;
 mod run;
 mod snapshots;
+mod start;
