@@ -37,9 +37,9 @@ need_build_tools() {
     need cc=gcc,libc6-dev c++=g++ make=make cmake=cmake
 }
 
-# With these, the stock images need no registry. On other systems the engine pulls their Debian base instead.
+# With these, the stock images need no registry. Other systems lack Debian's newer keys, so there the engine pulls a base.
 need_image_tools() {
-    if command -v apt-get >/dev/null && [[ -n ${DOCKER_HOST:-} || -S /var/run/docker.sock ]]; then
+    if grep -qsx ID=debian /etc/os-release && [[ -n ${DOCKER_HOST:-} || -S /var/run/docker.sock ]]; then
         need mmdebstrap=mmdebstrap,debian-archive-keyring,gpg
     fi
 }

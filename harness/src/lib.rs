@@ -44,3 +44,7 @@ mod library;
 pub use library::{Error, Scenario, Suite};
 pub use render::{Finding, Resource, Run, Step};
 pub use report::Change;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+mod manual {}

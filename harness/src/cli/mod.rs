@@ -2,8 +2,8 @@
 
 mod check;
 mod compare;
-mod fuzz;
 mod editor;
+mod fuzz;
 mod graph;
 mod init;
 mod options;

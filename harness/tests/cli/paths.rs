@@ -13,7 +13,8 @@ use crate::project::Project;
 const INDEX: &str = r#"<repomd><data type="primary"><location href="repodata/primary.xml"/></data></repomd>"#;
 const PRIMARY: &str = r#"<?xml version="1.0"?>
 <metadata xmlns="http://linux.duke.edu/metadata/common" xmlns:rpm="http://linux.duke.edu/metadata/rpm" packages="1">
-<package type="rpm"><name>app</name><arch>noarch</arch><version epoch="0" ver="2" rel="1"/></package>
+<package type="rpm"><name>app</name><arch>noarch</arch><version epoch="0" ver="2" rel="1"/>
+<checksum type="sha256" pkgid="YES">00</checksum></package>
 </metadata>"#;
 
 fn upgrade_from(repo: &str) -> Project {

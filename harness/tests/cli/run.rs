@@ -128,7 +128,7 @@ fn colour_follows_the_environment() {
 
 #[rstest]
 fn control_characters_never_reach_the_terminal(
-    #[values("about: \"TEXT\"\nsteps: [run: \"false TEXT\"]", "\"TEXT\": 1", "only: [\"TEXT\"]")] scenario: &str,
+    #[values("about: \"TEXT\"\nsteps: [run: \"false 'TEXT'\"]", "\"TEXT\": 1", "only: [\"TEXT\"]")] scenario: &str,
     #[values("human", "json", "junit")] format: &str,
 ) {
     let project = Project::new().file("a\u{7}.yaml", scenario.replace("TEXT", r"\e]0;x\a\x9b\r\u202e"));

@@ -174,7 +174,7 @@ fn scalar(text: &str, style: ScalarStyle, tag: Option<&Tag>, mut mark: Mark) -> 
         _ => {}
     }
     let value = match text {
-        "" if plain => Value::Empty,
+        _ if plain && matches!(style, ScalarStyle::Plain { implicit: true, .. }) => Value::Empty,
         "~" | "null" | "Null" | "NULL" if plain => Value::Null,
         _ => Value::Scalar { text: text.into(), plain },
     };
