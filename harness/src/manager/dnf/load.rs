@@ -35,7 +35,7 @@ impl Dnf<'_, '_> {
     }
 
     pub fn load_repos(&mut self) -> Flow<Vec<Source>> {
-        let mut sources = Vec::new();
+        let (mut sources, before) = (Vec::new(), self.call.system.memory().cache.clone());
         for repo in self.config.enabled_repos().cloned().collect::<Vec<_>>() {
             let refresh = match self.config.refresh(&repo) {
                 Refresh::IfExpired if self.arguments.has("--refresh") => Refresh::Always,
@@ -51,6 +51,13 @@ impl Dnf<'_, '_> {
                 return self.error(message);
             }
             self.warn(format_args!("Error: {message}\nIgnoring repositories: {}", repo.id));
+        }
+        // The line is left out when a repo has just been read.
+        if !sources.is_empty()
+            && sources.iter().all(|source| before.contains_key(&source.name))
+            && self.call.system.memory().cache == before
+        {
+            self.say("Last metadata expiration check: 0:00:01 ago.");
         }
         Ok(sources)
     }

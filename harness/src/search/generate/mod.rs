@@ -2,24 +2,35 @@
 
 mod graph;
 mod graph_resources;
+mod packages;
+mod packages_wider;
 
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 pub use graph::graph;
+pub use packages::packages;
+
+use crate::scenario::Manager;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, clap::ValueEnum, strum::Display)]
 #[strum(serialize_all = "kebab-case")]
 pub enum Kind {
     /// Puppet's order, refreshes and failures.
     Graph,
+    /// Package sets under dnf 4.
+    Dnf,
+    /// Package sets under zypper.
+    Zypper,
 }
 
 impl Kind {
     pub fn generate(self, seed: u64) -> String {
         match self {
             Self::Graph => graph(seed),
+            Self::Dnf => packages(seed, Manager::Dnf),
+            Self::Zypper => packages(seed, Manager::Zypper),
         }
     }
 }
