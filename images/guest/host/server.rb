@@ -44,11 +44,12 @@ class Server
 
   # The contents follow the request, back to back.
   def put(files)
-    files.zip(files.map { |_, _, size| $stdin.read(size) }) do |(path, mode), content|
+    files.zip(files.map { |_, _, size| $stdin.read(size) }) do |(path, executable), content|
       FileUtils.mkdir_p(File.dirname(path))
-      Files.write(path, Files::Entry.new('file', content, mode, 0, 0))
+      executable ? Files.write(path, Files::Entry.new('file', content, 0o755, 0, 0)) : File.binwrite(path, content)
       @watcher.listen
     end
+    nil
   end
 
   def entries(paths)

@@ -26,8 +26,13 @@ module Run
     Puppet[:noop] = job['noop']
     Puppet[:tags] = job['tags'].join(',')
     Pkgdrill.facts = { 'kernelrelease' => job['kernel_release'] }.compact
-    Pkgdrill.facts.merge!(Puppet::Util::Yaml.safe_load(job['facts'])) if job['facts']
+    Pkgdrill.facts.merge!(given_facts(job['facts'].to_s))
     job['compiled'] ? options[:catalog] = job['catalog'] : command_line.args.replace([job['catalog']])
+  end
+
+  def given_facts(text)
+    facts = Puppet::Util::Yaml.safe_load(text.sub(%r{^--- !ruby/\S+}, '---'), [Time, Date, Symbol]) || {}
+    facts['values'].is_a?(Hash) ? facts['values'] : facts
   end
 
   # Returns only in a forked process, with the path of its job.

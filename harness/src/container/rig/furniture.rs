@@ -54,7 +54,7 @@ pub fn stubs(scenario: &Scenario) -> impl Iterator<Item = Upload> {
     scenario.commands.keys().map(|name| {
         let path = stub_path(name);
         let rest = scenario.host.files.get(&path).map(|content| format!("#{content}")).unwrap_or_default();
-        Upload { mode: 0o755, ..Upload::text(path, stub(name) + &rest) }
+        Upload { executable: true, ..Upload::new(path, stub(name) + &rest) }
     })
 }
 
@@ -62,13 +62,13 @@ pub fn stubs(scenario: &Scenario) -> impl Iterator<Item = Upload> {
 pub fn units(scenario: &Scenario) -> Vec<Upload> {
     let shipped: HashSet<&String> = scenario.host.installed.iter().flat_map(|package| &package.services).collect();
     let own = scenario.host.services.keys().filter(|name| !shipped.contains(name));
-    own.map(|name| Upload::text(unit_path(name), unit())).collect()
+    own.map(|name| Upload::new(unit_path(name), unit())).collect()
 }
 
 /// Each unit's `starts-if`.
 pub fn conditions(scenario: &Scenario) -> Vec<Upload> {
     let condition = |(name, service): (&String, &ServiceSpec)| {
-        Some(Upload::text(format!("{STATE}/starts-if/{name}.service"), service.starts_if.as_ref()?))
+        Some(Upload::new(format!("{STATE}/starts-if/{name}.service"), service.starts_if.as_deref()?))
     };
     scenario.host.services.iter().filter_map(condition).collect()
 }

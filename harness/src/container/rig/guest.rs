@@ -76,7 +76,7 @@ pub struct Process {
 
 pub struct Upload {
     pub path: String,
-    pub mode: u32,
+    pub executable: bool,
     pub content: Vec<u8>,
 }
 
@@ -137,7 +137,7 @@ impl Guest {
     }
 
     pub fn put(&mut self, uploads: &[Upload]) -> HostResult<()> {
-        let list: Vec<_> = uploads.iter().map(|upload| (&upload.path, upload.mode, upload.content.len())).collect();
+        let list: Vec<_> = uploads.iter().map(|upload| (&upload.path, upload.executable, upload.content.len())).collect();
         self.exchange(("put", list), uploads)
     }
 
@@ -218,8 +218,8 @@ impl Job {
 }
 
 impl Upload {
-    pub fn text(path: impl Into<String>, content: impl Into<String>) -> Self {
-        Self { path: path.into(), mode: 0o644, content: content.into().into_bytes() }
+    pub fn new(path: impl Into<String>, content: impl Into<Vec<u8>>) -> Self {
+        Self { path: path.into(), executable: false, content: content.into() }
     }
 }
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::furniture;
 use super::guest::{Changes, Pid};
-use crate::report::{Action, Entry, Event, Scriptlet};
+use crate::report::{Action, Entry, EntryKind, Event, Scriptlet};
 use crate::rpm::{Nevra, Package, ScriptPhase};
 
 #[derive(Default)]
@@ -16,9 +17,12 @@ pub struct Journal {
     /// In the order of installation.
     pub installed: IndexMap<Nevra, Arc<Package>>,
     pub files: BTreeMap<String, Entry>,
+    hidden: HashSet<String>,
     pub running: BTreeSet<String>,
     /// Builds that another has replaced, and whose leaving is therefore no event.
     replaced: HashSet<Nevra>,
+    /// Builds that reached `postun` since the database was last read.
+    departed: HashSet<Nevra>,
     /// Units in the middle of a restart, with the place of their `stop` among the events.
     restarting: BTreeMap<String, usize>,
     /// The process of the last rpm transaction, and that transaction's number.
@@ -44,6 +48,9 @@ impl Journal {
     /// Notes changes of files; `silently` for those that are rpm's own or the set-up's.
     pub fn changed(&mut self, changes: Changes, silently: bool) {
         for (path, entry) in changes {
+            let Some(entry) = self.visible(&path, entry) else {
+                continue;
+            };
             let before = match &entry {
                 Some(entry) => self.files.insert(path.clone(), entry.clone()),
                 None => self.files.remove(&path),
@@ -57,6 +64,24 @@ impl Journal {
         }
     }
 
+    /// What the scenario sees of a change, if anything: stubs, units and masks are not among its files.
+    fn visible(&mut self, path: &str, entry: Option<Entry>) -> Option<Option<Entry>> {
+        let was_hidden = self.hidden.remove(path);
+        let Some(entry) = entry else {
+            return (!was_hidden).then_some(None);
+        };
+        let by_file_resource = self.by.as_ref().is_some_and(|resource| resource.starts_with("File["));
+        let kind = match entry.kind {
+            EntryKind::File(content) => furniture::own_content(&content).map(|own| EntryKind::File(own.into())),
+            EntryKind::Link(_) if path.starts_with("/etc/systemd/system/") && !by_file_resource => None,
+            other => Some(other),
+        };
+        if kind.is_none() {
+            self.hidden.insert(path.to_owned());
+        }
+        kind.map(|kind| Some(Entry { kind, ..entry }))
+    }
+
     /// The rpm process `rpm` has come to this phase of `package`.
     pub fn reached(&mut self, rpm: Pid, package: &Arc<Package>, phase: ScriptPhase) {
         if self.transaction.0 != rpm {
@@ -65,7 +90,10 @@ impl Journal {
         }
         match phase {
             ScriptPhase::Post => self.arrived(package),
-            ScriptPhase::PostUn => self.left(&package.nevra),
+            ScriptPhase::PostUn => {
+                self.departed.insert(package.nevra.clone());
+                self.left(&package.nevra);
+            }
             _ => {}
         }
     }
@@ -112,6 +140,9 @@ impl Journal {
     /// Catches up with the rpm database, which has the last word: `--noscripts` gets past the scriptlets.
     pub fn reconcile(&mut self, database: &[Arc<Package>]) {
         let arrived: Vec<_> = database.iter().filter(|package| !self.installed.contains_key(&package.nevra)).collect();
+        // rpm takes a package out of its database only after `postun`, which a kill may cut short.
+        let (lingering, arrived): (Vec<_>, Vec<_>) = arrived.into_iter().partition(|package| self.departed.contains(&package.nevra));
+        self.installed.extend(lingering.into_iter().map(|package| (package.nevra.clone(), package.clone())));
         let present: HashSet<&Nevra> = database.iter().map(|package| &package.nevra).collect();
         let gone: Vec<_> =
             self.installed.values().filter(|package| !present.contains(&package.nevra)).cloned().collect();
@@ -123,6 +154,7 @@ impl Journal {
         });
         arrived.into_iter().for_each(|package| self.reached(Pid::MAX, package, ScriptPhase::Post));
         gone.iter().for_each(|package| self.reached(Pid::MAX, package, ScriptPhase::PostUn));
+        self.departed.clear();
     }
 
     pub fn started(&mut self, unit: &str) {

@@ -131,10 +131,7 @@ impl Machine<'_> {
             }
             _ => return Err(EnvironmentError::new(format!("the container asked something unknown: {words:?}"))),
         }
-        // rpm takes a package out of its database only after `postun`, so that kill waits for the next news.
-        if !matches!(words[..], ["scriptlet", "postun", ..]) {
-            self.kill_if_due()?;
-        }
+        self.kill_if_due()?;
         self.station.guest.answer(call.pid, answer);
         Ok(())
     }
@@ -177,22 +174,26 @@ impl Machine<'_> {
 
     /// Says whether it timed out. What it had started then runs on to its end first, so that no order is left to chance.
     pub fn end_command(&mut self) -> HostResult<bool> {
-        self.clock.set(Limit::Timeout, None);
-        let Some(Running { pid, timed_out: true, .. }) = self.activity.command.take() else {
-            return Ok(false);
-        };
-        while self.station.guest.processes()?.iter().any(|process| Some(process.session) == pid) {
-            while self.listen(Duration::from_millis(5))? {}
+        if let Some(Running { pid, timed_out: true, .. }) = self.activity.command {
+            while self.station.guest.processes()?.iter().any(|process| Some(process.session) == pid) {
+                self.listen(Duration::from_millis(5))?;
+                // What is still busy after all this time would never end.
+                if let Some((Duration::ZERO, limit)) = self.clock.next_real() {
+                    self.strike(limit, "KILL")?;
+                }
+            }
         }
-        Ok(true)
+        self.clock.set(Limit::Timeout, None);
+        Ok(self.activity.command.take().is_some_and(|command| command.timed_out))
     }
 
     /// Lets time pass for `caller`, and says whether it lived to see the end of it.
-    pub fn pass_time(&mut self, caller: Pid, mut span: Duration) -> HostResult<bool> {
-        while let Some(limit) = self.clock.pass(&mut span) {
-            if self.strike(limit, "TERM")? == Some(caller) || self.activity.cut.is_some() {
-                return Ok(false);
-            }
+    pub fn pass_time(&mut self, caller: Pid, span: Duration) -> HostResult<bool> {
+        // What outlives a timeout runs beside the agent, and takes none of its time.
+        if !self.command_timed_out()
+            && let Some(limit) = self.clock.pass(span)
+        {
+            return Ok(self.strike(limit, "TERM")? != Some(caller) && self.activity.cut.is_none());
         }
         Ok(true)
     }
@@ -207,6 +208,8 @@ impl Machine<'_> {
         let of_agent = processes.iter().find(|process| Some(process.parent) == self.activity.agent);
         command.pid = command.pid.or(of_agent.map(|process| process.pid));
         command.timed_out = true;
+        // The children get as long as the tools' own work may take.
+        self.clock.set(Limit::Timeout, Some(Duration::ZERO));
         let really_hangs = signal == "KILL";
         let session = processes.iter().filter(|process| really_hangs && Some(process.session) == command.pid);
         // A shim stands for the real manager, so that gets the signal too.

@@ -16,7 +16,7 @@ use crate::container::rpms;
 use crate::error::EnvironmentError;
 use crate::host::{Boot, Fake, HostResult, setup};
 use crate::manager::Memory;
-use crate::report::{Action, EntryKind, HostState, Observation, UnitState};
+use crate::report::{Action, HostState, Observation, UnitState};
 use crate::rpm::{Nevra, Package, Repo};
 use crate::scenario::{Fault, Manager, Scenario};
 
@@ -91,8 +91,8 @@ impl<'a> Machine<'a> {
 
         let mut as_it_is = scenario.clone();
         as_it_is.host.manager = self.manager;
-        let configuration = setup::manager_files(&as_it_is).into_iter().map(|(path, text)| Upload::text(path, text));
-        let files = scenario.host.files.iter().map(|(path, content)| Upload::text(path, &**content));
+        let configuration = setup::manager_files(&as_it_is).into_iter().map(|(path, text)| Upload::new(path, text));
+        let files = scenario.host.files.iter().map(|(path, content)| Upload::new(path, &**content));
         let furniture = furniture::units(scenario).into_iter().chain(furniture::stubs(scenario));
         self.station.guest.put(&configuration.chain(files).chain(furniture).collect_vec())?;
 
@@ -116,7 +116,7 @@ impl<'a> Machine<'a> {
             // rpm reads a file that is no package as a list of them, however long.
             let list = format!("{STATE}/installed");
             let paths = installed.iter().map(|package| &self.builds[&package.nevra].1).join("\n");
-            self.station.guest.put(&[Upload::text(&list, paths)])?;
+            self.station.guest.put(&[Upload::new(&list, paths)])?;
             self.chore(["rpm", "-i", "--nodeps", "--noorder", "--noscripts", "--force", "--ignorearch", &list])?;
         }
         self.journal.installed = installed.iter().map(|package| (package.nevra.clone(), package.clone())).collect();
@@ -151,7 +151,7 @@ impl<'a> Machine<'a> {
             let built = furniture::rpm(package, self.scenario, &taken)?;
             let path = format!("{folder}/{}", rpms::file_name(&package.nevra));
             self.builds.entry(package.nevra.clone()).or_insert((package.clone(), path.clone()));
-            uploads.push(Upload { path, mode: 0o644, content: built.bytes });
+            uploads.push(Upload::new(path, built.bytes));
             listings.push(built.listing);
         }
         self.station.guest.put(&uploads)?;
@@ -165,7 +165,7 @@ impl<'a> Machine<'a> {
         let renewed: HashSet<&str> = added.iter().map(|listing| listing.location_href()).collect();
         listings.retain(|listing| !renewed.contains(listing.location_href()));
         listings.extend(added);
-        let upload = |(name, content)| Upload { path: format!("{folder}/repodata/{name}"), mode: 0o644, content };
+        let upload = |(name, content): (String, Vec<u8>)| Upload::new(format!("{folder}/repodata/{name}"), content);
         self.station.guest.put(&rpms::repodata(listings)?.into_iter().map(upload).collect_vec())?;
         match self.repos.iter_mut().find(|repo| repo.name == addition.name) {
             Some(repo) => Arc::make_mut(&mut repo.packages).extend(addition.packages.iter().cloned()),
@@ -196,13 +196,13 @@ impl<'a> Machine<'a> {
         let holder: Pid =
             self.station.guest.request(("hold", rpm_lock.iter().map(|path| path.trim()).collect_vec()))?;
         let pid = if held { format!("{holder}\n") } else { String::new() };
-        self.station.guest.put(&[Upload::text("/run/zypp.pid", pid)])
+        self.station.guest.put(&[Upload::new("/run/zypp.pid", pid)])
     }
 
     pub fn reboot(&mut self) -> HostResult<()> {
         let booting = format!("{STATE}/booting");
         self.station.wear.spoiled = true;
-        self.station.guest.put(&[Upload::text(&booting, "")])?;
+        self.station.guest.put(&[Upload::new(&booting, "")])?;
         self.station.restart()?;
         self.station.watch()?;
         self.boot = Boot::with(self.journal.installed.values().map(AsRef::as_ref));
@@ -229,22 +229,9 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    pub fn note_changes(&mut self, mut changes: Changes, silently: bool) {
+    pub fn note_changes(&mut self, changes: Changes, silently: bool) {
         const TOOLS: [&str; 7] = ["puppet", "facter", "ruby", "python", "os-release", "-release", "/etc/host"];
         self.tools_untouched &= !changes.iter().any(|(path, _)| TOOLS.iter().any(|tool| path.contains(tool)));
-        changes.retain_mut(|(path, entry)| match entry.as_mut().map(|entry| &mut entry.kind) {
-            Some(EntryKind::File(content)) => match furniture::own_content(content) {
-                Some(own) if own.len() == content.len() => true,
-                Some(own) => {
-                    *content = own.into();
-                    true
-                }
-                None => false,
-            },
-            // Enabling and masking are part of a unit's state.
-            Some(EntryKind::Link(_)) => !path.starts_with("/etc/systemd/system/"),
-            _ => true,
-        });
         self.journal.changed(changes, silently);
     }
 

@@ -65,6 +65,10 @@ impl Machine<'_> {
                     arguments.iter().any(|word| word.ends_with(".target") || word.starts_with("systemd-"));
                 return Ok(PASS);
             }
+            "shutdown" if arguments.contains(&"-c") => {
+                self.observation.reboot_requested = false;
+                Output::default()
+            }
             "shutdown" if !arguments.iter().any(|word| matches!(*word, "-r" | "--reboot")) => {
                 Output::failure(1, "shutdown: only a reboot can be carried out here\n")
             }
@@ -126,7 +130,7 @@ impl Machine<'_> {
             if self.fault.disk_full && !command.writes.is_empty() {
                 output = Output::failure(1, format!("{name}: No space left on device\n"));
             } else {
-                let writes = command.writes.iter().map(|(path, content)| Upload::text(path, &**content));
+                let writes = command.writes.iter().map(|(path, content)| Upload::new(path, &**content));
                 self.station.guest.put(&writes.collect_vec())?;
                 self.take_changes()?;
             }

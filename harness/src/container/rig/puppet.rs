@@ -73,7 +73,7 @@ pub fn apply(machine: &mut Machine, catalog: &Catalog, options: &ApplyOptions) -
     let order_path = format!("{SCRATCH}/order.json");
     let text = if compiled { standard_json(input) } else { Ok(input.text.as_str().into()) };
     let text = text.map_err(EnvironmentError::during("copying the catalog"))?;
-    let uploads = [Upload::text(path, text), Upload::text(&order_path, order.to_string())];
+    let uploads = [Upload::new(path, text), Upload::new(&order_path, order.to_string())];
     if machine.modulepath != input.modulepath {
         machine.station.guest.remove(&format!("{STATE}/modules"))?.map_err(EnvironmentError::new)?;
         let modules = pack_modules(&input.modulepath, &format!("{STATE}/modules"));
