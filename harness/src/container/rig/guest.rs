@@ -137,7 +137,8 @@ impl Guest {
     }
 
     pub fn put(&mut self, uploads: &[Upload]) -> HostResult<()> {
-        let list: Vec<_> = uploads.iter().map(|upload| (&upload.path, upload.executable, upload.content.len())).collect();
+        let list: Vec<_> =
+            uploads.iter().map(|upload| (&upload.path, upload.executable, upload.content.len())).collect();
         self.exchange(("put", list), uploads)
     }
 

@@ -141,7 +141,8 @@ impl Journal {
     pub fn reconcile(&mut self, database: &[Arc<Package>]) {
         let arrived: Vec<_> = database.iter().filter(|package| !self.installed.contains_key(&package.nevra)).collect();
         // rpm takes a package out of its database only after `postun`, which a kill may cut short.
-        let (lingering, arrived): (Vec<_>, Vec<_>) = arrived.into_iter().partition(|package| self.departed.contains(&package.nevra));
+        let (lingering, arrived): (Vec<_>, Vec<_>) =
+            arrived.into_iter().partition(|package| self.departed.contains(&package.nevra));
         self.installed.extend(lingering.into_iter().map(|package| (package.nevra.clone(), package.clone())));
         let present: HashSet<&Nevra> = database.iter().map(|package| &package.nevra).collect();
         let gone: Vec<_> =

@@ -94,7 +94,10 @@ impl<'a> Machine<'a> {
         let configuration = setup::manager_files(&as_it_is).into_iter().map(|(path, text)| Upload::new(path, text));
         let files = scenario.host.files.iter().map(|(path, content)| Upload::new(path, &**content));
         let furniture = furniture::units(scenario).into_iter().chain(furniture::stubs(scenario));
-        self.station.guest.put(&configuration.chain(files).chain(furniture).collect_vec())?;
+        let uploads = configuration.chain(files).chain(furniture).collect_vec();
+        self.station.guest.put(&uploads)?;
+        // The watcher would pass over one that the image has already.
+        self.read_afresh(uploads.into_iter().map(|upload| upload.path).collect())?;
 
         let services = &scenario.host.services;
         let enabled = services.iter().filter(|(_, service)| service.enabled).map(|(name, _)| name);
@@ -208,9 +211,7 @@ impl<'a> Machine<'a> {
         self.boot = Boot::with(self.journal.installed.values().map(AsRef::as_ref));
         self.journal.record(Action::Reboot);
 
-        let known = self.journal.files.keys().cloned().collect_vec();
-        let entries = self.station.guest.entries(&known.iter().map(String::as_str).collect_vec())?;
-        self.note_changes(known.into_iter().zip(entries).collect(), true);
+        self.read_afresh(self.journal.files.keys().cloned().collect())?;
         self.journal.running.clear();
 
         self.station.guest.remove(&booting)?.map_err(EnvironmentError::during("rebooting"))?;
@@ -220,6 +221,12 @@ impl<'a> Machine<'a> {
         for (name, _) in self.unit_states()?.iter().filter(|(_, unit)| unit.running) {
             self.journal.started(name);
         }
+        Ok(())
+    }
+
+    fn read_afresh(&mut self, paths: Vec<String>) -> HostResult<()> {
+        let entries = self.station.guest.entries(&paths.iter().map(String::as_str).collect_vec())?;
+        self.note_changes(paths.into_iter().zip(entries).collect(), true);
         Ok(())
     }
 
@@ -235,15 +242,21 @@ impl<'a> Machine<'a> {
         self.journal.changed(changes, silently);
     }
 
-    fn unit_states(&mut self) -> HostResult<BTreeMap<String, UnitState>> {
+    /// The services that have a unit file.
+    pub fn known_units(&self) -> BTreeSet<String> {
         let shipped = self.journal.installed.values().flat_map(|package| &package.services);
         let in_unit_folder = |folder: &str| folder.ends_with("/systemd/system");
         let written = self.journal.files.keys().filter_map(|path| {
             path.strip_suffix(".service")?.rsplit_once('/').filter(|(folder, _)| in_unit_folder(folder))
         });
         let mut names: BTreeSet<String> = written.map(|(_, name)| name.to_owned()).collect();
-        names.extend(shipped.chain(self.scenario.host.services.keys()).chain(&self.journal.running).cloned());
+        names.extend(shipped.chain(self.scenario.host.services.keys()).cloned());
         names.retain(|name| !name.ends_with('@'));
+        names
+    }
+
+    fn unit_states(&mut self) -> HostResult<BTreeMap<String, UnitState>> {
+        let names = &self.known_units() | &self.journal.running;
         let shown = self.systemctl(&["show", "--property=ActiveState,UnitFileState"], &names)?;
         let states = shown.split_terminator("\n\n").map(|block| {
             let has = |line| block.lines().any(|shown| shown == line);
@@ -271,9 +284,9 @@ impl<'a> Machine<'a> {
     pub fn observe(&mut self) -> HostResult<Observation> {
         self.read_database()?;
         let units = self.unit_states()?;
-        if let Some((name, _)) = units.iter().find(|(name, unit)| unit.running != self.journal.running.contains(*name))
-        {
-            return Err(EnvironmentError::new(format!("the service {name} started or stopped without being seen to")));
+        // systemd has the last word: an old one ignores the drop-in that makes units call.
+        for (name, unit) in &units {
+            if unit.running { self.journal.started(name) } else { self.journal.stopped(name, false) }
         }
         let state = HostState {
             packages: self.journal.installed.keys().cloned().collect(),

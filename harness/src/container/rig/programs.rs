@@ -42,6 +42,8 @@ const PLAIN_VERBS: [&str; 22] = [
     "list-units",
 ];
 
+const OTHER_UNITS: [&str; 6] = ["target", "socket", "timer", "path", "mount", "slice"];
+
 impl Machine<'_> {
     pub fn program(&mut self, caller: Pid, joined: bool, path: &str, arguments: &[&str]) -> HostResult<String> {
         let name = path.rsplit('/').next().unwrap_or(path);
@@ -59,10 +61,7 @@ impl Machine<'_> {
                 _ => return Ok(PASS),
             },
             "systemctl" if verb != Some("reboot") => {
-                self.station.wear.used_units = true;
-                self.station.wear.spoiled |= verb.is_some_and(|verb| !PLAIN_VERBS.contains(&verb));
-                self.station.wear.spoiled |=
-                    arguments.iter().any(|word| word.ends_with(".target") || word.starts_with("systemd-"));
+                self.note_systemctl(verb, arguments);
                 return Ok(PASS);
             }
             "shutdown" if arguments.contains(&"-c") => {
@@ -80,6 +79,21 @@ impl Machine<'_> {
             _ => self.manager(caller, joined, name, arguments)?,
         };
         Ok(replay(&output))
+    }
+
+    fn note_systemctl(&mut self, verb: Option<&str>, arguments: &[&str]) {
+        let no_plain_service = |word: &&str| {
+            word.starts_with("systemd-") || word.rsplit_once('.').is_some_and(|(_, kind)| OTHER_UNITS.contains(&kind))
+        };
+        let wear = &mut self.station.wear;
+        wear.used_units = true;
+        wear.spoiled |= verb.is_some_and(|verb| !PLAIN_VERBS.contains(&verb)) || arguments.iter().any(no_plain_service);
+        // A unit whose file has gone has lost its hooks too, so it can't tell that it stops.
+        if verb == Some("stop") {
+            let known = self.known_units();
+            let names = arguments.iter().map(|word| word.strip_suffix(".service").unwrap_or(word));
+            names.filter(|name| !known.contains(*name)).for_each(|name| self.journal.stopped(name, false));
+        }
     }
 
     /// What `uname -r` prints, where the scenario has a kernel.

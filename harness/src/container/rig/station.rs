@@ -27,15 +27,16 @@ const UNWATCHED: [&str; 6] = [
 ];
 
 /// The tools' own state, which makes no events.
-const QUIET: [&str; 14] = [
+const QUIET: [&str; 15] = [
     "/dev",
     "/var/lib/(pkgdrill|rpm|rpm-state|dnf|zypp|systemd|puppet|alternatives)",
     "/usr/lib/sysimage",
     "/var/cache/(dnf|libdnf5|zypp|ldconfig|puppet)",
     r"/var/log/(dnf[^/]*\.log[^/]*|hawkey\.log|zypp|zypper\.log|puppet|puppetlabs|lastlog|faillog)",
     r"/(var/)?tmp/(rpm-tmp\.|zypp\.|TmpFile\.|TmpDir\.|AP_0x|dnf[-.]|libdnf|librepo|systemd-private-)[^/]*",
-    r"/run/(zypp[^/]*|dnf|puppet|puppetlabs|reboot-needed|systemd)",
+    r"/run/(zypp[^/]*|dnf|puppet|puppetlabs|reboot-needed|systemd|credentials)",
     "/var/adm",
+    r".*[0-9]{8}-[0-9]+-[0-9a-z]+(\.lock)?",
     r"/root/\.(gnupg|rpmdb|cache|local)",
     r"/etc/(\.pwd\.lock|(passwd|group|shadow|gshadow|subuid|subgid)(-|\+|\.lock|\.[0-9]+)?)",
     r"/etc/systemd/system/[^/]+\.(wants|requires)",
