@@ -23,17 +23,20 @@ module Pkgdrill
       File.read("#{stem}.answer")
     end
 
-    def describe(status, generator)
+    def describe(status, resource)
       flags = %i[changed failed skipped out_of_sync restarted failed_to_restart]
-      { reference: status.resource, generated_by: generator&.ref, events: status.events.map { |event| facets(event) },
+      { reference: status.resource, generated_by: resource.instance_variable_get(:@pkgdrill_generator)&.ref,
+        events: status.events.map { |event| facets(event, resource) },
         **flags.to_h { |flag| [flag, status.public_send("#{flag}?")] } }
     end
 
     private
 
-    def facets(event)
+    def facets(event, resource)
+      # Like Puppet's log, this names the version that `latest` stood for.
+      latest = resource.parameters[:ensure].instance_variable_get(:@latest) if event.desired_value == :latest
       { property: event.property&.to_s, status: event.status, message: text(event.message),
-        previous: text(event.previous_value), desired: text(event.desired_value),
+        previous: text(event.previous_value), desired: text(latest || event.desired_value),
         corrective: event.corrective_change ? true : false }
     end
 
@@ -68,7 +71,7 @@ module Pkgdrill
 
     def described(status)
       resource = status.instance_variable_get(:@real_resource)
-      Pkgdrill.describe(status, resource.instance_variable_get(:@pkgdrill_generator)) unless implicit?(resource)
+      Pkgdrill.describe(status, resource) unless implicit?(resource)
     end
 
     # Markers, and what Puppet adds to every catalog.
