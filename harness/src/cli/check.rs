@@ -51,7 +51,7 @@ pub struct SiteOptions {
     installed: Option<PathBuf>,
     /// The package manager [default: dnf, or zypper if the catalog names it]
     #[arg(long)]
-    manager: Option<Manager>,
+    pub manager: Option<Manager>,
 }
 
 impl SiteOptions {
@@ -72,15 +72,15 @@ pub struct CatalogOptions {
 }
 
 impl CatalogOptions {
-    pub fn sources(self) -> CatalogSources {
-        CatalogSources { modulepath: self.modulepath, facts: self.facts }
+    pub fn sources(self, manager: Option<Manager>) -> CatalogSources {
+        CatalogSources { modulepath: self.modulepath, facts: self.facts, manager }
     }
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
     let Arguments { paths, jobs, site, catalog, load, output } = arguments;
     let mut reporter = output.reporter();
-    let (loader, sources) = (load.loader(), catalog.sources());
+    let (loader, sources) = (load.loader(), catalog.sources(site.manager));
     let catalogs: Vec<_> = paths.iter().map(|path| sources.find(path)).flatten_ok().try_collect()?;
     let (site, target) = (site.site(&loader)?, Target::new(SIMULATOR, &TargetOptions::default())?);
 

@@ -51,7 +51,7 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     let loader = load.loader();
     let catalog = match scenario_and_variant(&path) {
         Some((file, variant)) => first_catalog(file, variant, &loader)?,
-        None => catalog.sources().load(&path, &loader)?,
+        None => catalog.sources(None).load(&path, &loader)?,
     };
     let graph = catalog.graph();
     let drawing = match from.zip(to) {

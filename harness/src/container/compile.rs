@@ -103,7 +103,7 @@ pub fn pack_modules(modulepath: &[PathBuf], folder: &str) -> Result<Vec<u8>, Inp
     let mut archive = tar::Builder::new(Vec::new());
     archive.mode(tar::HeaderMode::Deterministic);
     archive.sparse(false);
-    for file in modules::files(modulepath, None)? {
+    for file in modules::files(modulepath, |_| Ok(()))? {
         let name = Path::new(folder.trim_start_matches('/')).join(&file.name);
         archive.append_path_with_name(&file.path, name).map_err(|error| {
             InputError::new(format!("can't read this: {error}")).at(Location::whole_file(file.path.to_string_lossy()))
@@ -122,7 +122,12 @@ fn stock_for(input: &Input) -> &'static Stock {
     let facts: Facts = input.facts.as_deref().and_then(|text| serde_saphyr::from_str(text).ok()).unwrap_or_default();
     let version = facts.puppetversion.or_else(|| facts.values?.puppetversion);
     let major = version.and_then(|version| version.split('.').next()?.parse::<u32>().ok());
-    let name = if major.is_some_and(|major| major < 8) { "dnf4-bookworm" } else { "dnf4" };
+    let name = match (input.is_for_suse, major.is_some_and(|major| major < 8)) {
+        (false, false) => "dnf4",
+        (false, true) => "dnf4-bookworm",
+        (true, false) => "zypper",
+        (true, true) => "zypper-bookworm",
+    };
     Stock::named(name).expect("these are stock images")
 }
 
@@ -189,7 +194,7 @@ mod tests {
     fn manifest(facts: Option<&str>) -> Input {
         let mut text = Text::default();
         text.push("notice(1)\nfail('no')\n", &Location { file: "a.yaml".into(), line: 7, column: 5 });
-        Input { form: Form::Manifest, text, modulepath: Vec::new(), facts: facts.map(str::to_owned) }
+        Input { facts: facts.map(str::to_owned), ..Input::new(Form::Manifest, text) }
     }
 
     #[rstest]

@@ -25,8 +25,8 @@ pub struct ScenarioFile {
     pub(super) folder: Option<Folder>,
     root: Node,
     variants: IndexMap<String, Node>,
-    /// By the places of the `catalog` keys that make up each.
-    pub(super) catalogs: Memo<Vec<Mark>, Arc<Catalog>>,
+    /// By the places of the `catalog` keys that make up each, and whether it is for SUSE.
+    pub(super) catalogs: Memo<(Vec<Mark>, bool), Arc<Catalog>>,
 }
 
 /// What is needed to pick scenarios and targets, known without loading anything.
@@ -107,7 +107,8 @@ impl ScenarioFile {
         let keys: ScenarioKeys = merged.read(&self.path)?;
         let own_catalog = self.root.get("catalog").filter(|_| variant.is_some() && own.get("catalog").is_some());
         let below = own_catalog.map(|catalog| catalog.read(&self.path)).transpose()?.flatten();
-        Resolver { file: self, loader }.scenario(self.name_of(variant), &keys, below.as_ref())
+        let is_for_suse = super::Manager::from(keys.host.manager) == super::Manager::Zypper;
+        Resolver { file: self, loader, is_for_suse }.scenario(self.name_of(variant), &keys, below.as_ref())
     }
 
     /// The facts and modules that it names, whose YAML files are no scenarios.

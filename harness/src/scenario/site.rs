@@ -26,6 +26,7 @@ const EXAMPLES_SHOWN: usize = 5;
 pub struct CatalogSources {
     pub modulepath: Vec<PathBuf>,
     pub facts: Option<PathBuf>,
+    pub manager: Option<Manager>,
 }
 
 impl CatalogSources {
@@ -44,6 +45,7 @@ impl CatalogSources {
             text: Text::of_file(&name, &read_text(path)?),
             modulepath: self.modulepath.clone(),
             facts: self.facts.as_deref().map(read_text).transpose()?,
+            is_for_suse: self.manager == Some(Manager::Zypper),
         };
         Ok(Arc::new(Catalog::Puppet(puppet::load(input, loader.compiler())?)))
     }
@@ -141,7 +143,8 @@ impl Site {
     pub fn scenario(&self, name: &str, catalog: Arc<Catalog>) -> Scenario {
         let manager = self.manager.unwrap_or(if is_for_suse(&catalog) { Manager::Zypper } else { Manager::Dnf });
         let stand_ins = stand_ins::for_catalog(&catalog, &self.repos, self.installed.as_deref().unwrap_or_default());
-        let mut assumed = Vec::new();
+        let Catalog::Puppet(compiled) = &*catalog;
+        let mut assumed = compiled.declarations.assumed.clone();
         if self.manager.is_none() {
             assumed.push(format!("the package manager is {}", format!("{manager:?}").to_lowercase()));
         }
@@ -149,10 +152,11 @@ impl Site {
             assumed.push("no package of the repos is installed at the start".to_owned());
         }
         assumed.extend(self.assumed.iter().cloned());
-        let state = if self.installed.is_some() { "can be installed" } else { "is installed" };
-        assumed.extend(
-            stand_ins.iter().map(|it| format!("package {} {state}, and requires nothing", it.nevra.without_arch())),
-        );
+        if !stand_ins.is_empty() {
+            let state = if self.installed.is_some() { "can be installed" } else { "are installed" };
+            let builds = stand_ins.iter().map(|package| package.nevra.without_arch()).join(", ");
+            assumed.push(format!("these packages, which no repo has, {state} and require nothing: {builds}"));
+        }
 
         let mut repos = self.repos.clone();
         repos.push(Repo { name: stand_ins::REPO.to_owned(), packages: Arc::new(stand_ins.clone()) });

@@ -199,10 +199,10 @@ impl Reader<'_> {
                 self.parts.containment.push((from, to));
                 continue;
             }
-            // PuppetDB repeats each ordering parameter as an edge, and may add automatic ones.
+            // PuppetDB repeats each ordering parameter as an edge, and adds automatic ones that Puppet would skip.
             let pairs = |relation: &Relation| relation.from.clone().into_iter().cartesian_product(relation.to.clone());
             let declared = declared.get_or_insert_with(|| self.parts.relations.iter().flat_map(pairs).collect());
-            if !declared.contains(&(from, to)) {
+            if from != to && !declared.contains(&(from, to)) && !declared.contains(&(to, from)) {
                 self.parts.relations.push(Relation {
                     from: vec![from],
                     to: vec![to],

@@ -49,6 +49,14 @@ pub struct Input {
     pub modulepath: Vec<PathBuf>,
     /// The text of a YAML or JSON file of facts.
     pub facts: Option<String>,
+    /// Where no facts name a system, it is compiled for SLES, and not for EL.
+    pub is_for_suse: bool,
+}
+
+impl Input {
+    pub fn new(form: Form, text: Text) -> Self {
+        Self { form, text, modulepath: Vec::new(), facts: None, is_for_suse: false }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -21,8 +21,11 @@ pub struct ModuleFile {
 }
 
 /// In a fixed order, with links followed. Of two modules with one name, that in the earlier folder counts.
-/// With a `project`, a link that leads out of it is an error.
-pub fn files(modulepath: &[PathBuf], project: Option<&Path>) -> Result<Vec<ModuleFile>, InputError> {
+/// `vet_link` may refuse a link before it is followed.
+pub fn files(
+    modulepath: &[PathBuf],
+    vet_link: impl Fn(&Path) -> Result<(), InputError>,
+) -> Result<Vec<ModuleFile>, InputError> {
     let (mut files, mut modules, mut count, mut bytes) = (Vec::new(), HashSet::<OsString>::new(), 0, 0);
     for folder in modulepath {
         let refuse =
@@ -45,9 +48,8 @@ pub fn files(modulepath: &[PathBuf], project: Option<&Path>) -> Result<Vec<Modul
                 Err(error) if error.path().is_some_and(|path| path.is_symlink()) => continue,
                 Err(error) => return Err(refuse(error.path().unwrap_or(folder), format!("can't read this: {error}"))),
             };
-            let leaves = |project: &Path| !entry.path().canonicalize().is_ok_and(|target| target.starts_with(project));
-            if entry.path_is_symlink() && project.is_some_and(leaves) {
-                return Err(refuse(entry.path(), "this link leads out of the project".to_owned()));
+            if entry.path_is_symlink() {
+                vet_link(entry.path())?;
             }
             count += 1;
             bytes += entry.metadata().map_or(0, |metadata| metadata.len());
@@ -84,13 +86,13 @@ mod tests {
     fn the_first_module_of_a_name_hides_the_others() {
         let (_kept, root) =
             tree(&["a/web/init.pp", "a/web/.git/HEAD", "a/web/spec/x", "b/web/other.pp", "b/db/init.pp"]);
-        let found = files(&[root.join("a"), root.join("b")], None).unwrap();
+        let found = files(&[root.join("a"), root.join("b")], |_| Ok(())).unwrap();
         let names: Vec<_> = found.iter().map(|file| file.name.to_str().unwrap()).collect();
         assert_eq!(names, ["web/init.pp", "db/init.pp"]);
     }
 
     #[test]
-    fn links_are_followed_unless_they_leave_the_project() {
+    fn links_are_followed_unless_they_are_refused() {
         let (_kept, root) = tree(&["available/vendor-web/init.pp", "project/modules/README"]);
         let modules = root.join("project/modules");
         symlink(root.join("available/vendor-web"), modules.join("web")).unwrap();
@@ -98,9 +100,9 @@ mod tests {
         symlink(&modules, modules.join("circle")).unwrap();
         let modulepath = [modules];
 
-        let found = files(&modulepath, None).unwrap();
+        let found = files(&modulepath, |_| Ok(())).unwrap();
         assert_eq!(found.iter().map(|file| &file.name).collect::<Vec<_>>(), [Path::new("web/init.pp")]);
-        let error = files(&modulepath, Some(&root.join("project"))).err().unwrap();
-        assert_eq!(error.message, "this link leads out of the project");
+        let error = files(&modulepath, |link| Err(InputError::new(link.display().to_string()))).err().unwrap();
+        assert!(error.message.ends_with("modules/web"), "{error}");
     }
 }

@@ -1,5 +1,6 @@
 //! The catalog in force at each step.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -27,8 +28,8 @@ impl<'k> InForce<'k> {
 
 impl Resolver<'_> {
     pub(super) fn catalog(&self, InForce(layers): &InForce) -> Result<Arc<Catalog>> {
-        self.file.catalogs.get(layers.iter().map(|keys| keys.mark).collect(), || {
-            let mut input = Input { form: Form::Manifest, text: Text::default(), modulepath: Vec::new(), facts: None };
+        self.file.catalogs.get((layers.iter().map(|keys| keys.mark).collect(), self.is_for_suse), || {
+            let mut input = Input { is_for_suse: self.is_for_suse, ..Input::new(Form::Manifest, Text::default()) };
             layers.iter().try_for_each(|keys| self.add_layer(&mut input, keys))?;
             let mark = layers.last().map(|keys| keys.mark).unwrap_or_default();
             Ok(Arc::new(Catalog::Puppet(self.placed(mark, puppet::load(input, self.loader.compiler()))?)))
@@ -53,6 +54,11 @@ impl Resolver<'_> {
         if !keys.modulepath.is_empty() {
             let folders = keys.modulepath.iter().flat_map(|word| word.split(':').map(|folder| (folder, word.mark)));
             input.modulepath = folders.map(|(folder, mark)| self.project_path(folder, mark)).try_collect()?;
+            if let Some(folder) = &self.file.folder {
+                let stays_inside =
+                    |link: &Path| folder.resolve(std::path::absolute(link).unwrap_or_default()).map(drop);
+                self.placed(keys.modulepath[0].mark, puppet::modules::files(&input.modulepath, stays_inside))?;
+            }
         }
         if let Some(At { value: Data(facts), mark }) = &keys.facts {
             input.facts = Some(match facts {

@@ -27,6 +27,8 @@ const MAX_DURATION: Duration = Duration::from_secs(366 * 24 * 3600);
 pub struct Resolver<'a> {
     pub file: &'a ScenarioFile,
     pub loader: &'a Loader,
+    /// A manifest that reads facts must see those of the scenario's kind of host.
+    pub is_for_suse: bool,
 }
 
 impl Resolver<'_> {
