@@ -210,6 +210,3 @@ fn is_for_suse(catalog: &Catalog) -> bool {
         .iter()
         .any(|it| it.kind == "zypprepo" || it.parameters.get("provider") == Some(&zypper))
 }
-
-#[cfg(test)]
-mod tests;

@@ -110,12 +110,16 @@ impl Value {
         }
     }
 
-    /// What nested arrays hold, or else the value itself; `undef` is left out.
-    pub(super) fn leaves(&self) -> Vec<&Self> {
+    /// What nested arrays hold, or else the value itself.
+    pub(super) fn flattened(&self) -> Vec<&Self> {
         match self {
-            Self::Undef => Vec::new(),
-            Self::Array(items) => items.iter().flat_map(Self::leaves).collect(),
+            Self::Array(items) => items.iter().flat_map(Self::flattened).collect(),
             _ => vec![self],
         }
+    }
+
+    /// The same without `undef`.
+    pub(super) fn leaves(&self) -> Vec<&Self> {
+        self.flattened().into_iter().filter(|leaf| **leaf != Self::Undef).collect()
     }
 }

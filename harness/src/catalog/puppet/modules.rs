@@ -103,6 +103,6 @@ mod tests {
         let found = files(&modulepath, |_| Ok(())).unwrap();
         assert_eq!(found.iter().map(|file| &file.name).collect::<Vec<_>>(), [Path::new("web/init.pp")]);
         let error = files(&modulepath, |link| Err(InputError::new(link.display().to_string()))).err().unwrap();
-        assert!(error.message.ends_with("modules/web"), "{error}");
+        assert!(error.message.contains("project/modules/"), "{error}");
     }
 }

@@ -99,7 +99,7 @@ impl Index {
         parameter: impl Fn(&str) -> Option<&'v Value>,
     ) -> Result<(), ResourceId> {
         let text = |name| parameter(name).and_then(Value::plain_text);
-        let name = text(namevar(kind)).or_else(|| text("name")).unwrap_or(title);
+        let name = text(namevar(kind)).unwrap_or(title);
         let unique = match kind {
             "exec" | "tidy" | "class" => None,
             "file" => Some(without_trailing_slashes(name).to_owned()),

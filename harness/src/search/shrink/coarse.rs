@@ -21,10 +21,7 @@ pub fn shrink(scenario: &Scenario, loader: &Loader, holds: &mut Holds) -> Result
         }
         let with = |kept: &[&puppet::Resource]| -> Result<Scenario> {
             let text = Text::of_file("manifest", &whole.flatten(kept));
-            let flat = puppet::load(
-                Input { form: Form::Manifest, text, modulepath: Vec::new(), facts: None },
-                loader.compiler(),
-            )?;
+            let flat = puppet::load(Input::new(Form::Manifest, text), loader.compiler())?;
             Ok(with_catalog(&scenario, &catalog, &Arc::new(Catalog::Puppet(flat))))
         };
         scenario = with(&minimize(whole.leaves(), |kept| valid_and(with(kept), holds))?)?;

@@ -202,6 +202,7 @@ impl<'p> Evaluator<'p> {
             }
             self.scopes[scope].variables.insert(name.clone(), setting.value.clone());
         }
+        self.unbound = own().filter(|name| !self.drafts[id].settings.contains_key(*name)).collect();
         for parameter in &definition.parameters {
             let name = &parameter.name;
             if let (None, Some(default)) = (self.drafts[id].value(name), &parameter.default) {
@@ -211,6 +212,7 @@ impl<'p> Evaluator<'p> {
                 let setting = self.setting(value, self.drafts[id].scope, place);
                 self.drafts[id].set(name, setting)?;
             }
+            self.unbound.retain(|unbound| unbound != name);
             let Some(setting) = self.drafts[id].settings.get(name).cloned() else {
                 return Err(Stop::mistake(at, format!("{reference} needs a value for `{name}`")));
             };

@@ -106,6 +106,8 @@ pub struct Evaluator<'p> {
     pub arrows: Vec<(Side, Arrow, Side)>,
     /// Containers, each with a class that it called `require` for.
     pub required: Vec<(ResourceId, Mention)>,
+    /// While a parameter's default is worked out: the parameters that have no value yet.
+    pub unbound: Vec<&'p str>,
     pub class_depth: usize,
     serials: usize,
     spent: usize,
@@ -130,6 +132,7 @@ pub fn compile(program: &Program, input: &Input) -> Outcome<Declarations> {
         privileged: IndexSet::new(),
         arrows: Vec::new(),
         required: Vec::new(),
+        unbound: Vec::new(),
         class_depth: 0,
         serials: 0,
         spent: 0,

@@ -1,5 +1,7 @@
 //! Values and variables.
 
+use itertools::Itertools;
+
 use super::evaluator::{Evaluator, Mention, ScopeId, TOP};
 use super::syntax::{Expression, Form};
 use super::{DEEPEST_NESTING, Outcome, Stop, data_types};
@@ -59,7 +61,11 @@ impl Evaluator<'_> {
                     Value::Text(key) => Ok((key, self.value(value, scope)?)),
                     _ => Err(Stop::beyond(key.at, "a key that is not a string")),
                 };
-                Value::Hash(entries.iter().map(entry).collect::<Outcome<_>>()?)
+                let entries: Vec<_> = entries.iter().map(entry).try_collect()?;
+                if let Some(key) = entries.iter().map(|(key, _)| key).duplicates().next() {
+                    return Err(Stop::mistake(at, format!("this hash has the key `{key}` twice")));
+                }
+                Value::Hash(entries.into_iter().collect())
             }
             Form::Type(name, titles) => self.references(name, titles, scope, at)?,
             Form::Element(whole, keys) => {
@@ -109,7 +115,8 @@ impl Evaluator<'_> {
     }
 
     pub fn assign(&mut self, name: &str, value: Value, scope: ScopeId, at: usize) -> Outcome<()> {
-        let is_reserved = matches!(name, "facts" | "trusted" | "server_facts");
+        let is_reserved = matches!(name, "facts" | "trusted" | "server_facts" | "module_name")
+            || (name == "environment" && scope == TOP);
         if is_reserved || name.contains("::") || !name.starts_with(|c: char| c.is_ascii_lowercase() || c == '_') {
             return Err(Stop::mistake(at, format!("`${name}` can't be assigned to")));
         }
@@ -123,6 +130,12 @@ impl Evaluator<'_> {
         // These hold what a regular expression matched, and nothing has.
         if name.bytes().all(|byte| byte.is_ascii_digit()) {
             return Ok(&Value::Undef);
+        }
+        if self.unbound.contains(&name) {
+            return Err(Stop::mistake(
+                at,
+                format!("a default can use only the parameters before it, and `${name}` is not one"),
+            ));
         }
         let (start, last_resort, leaf) = match name.rsplit_once("::") {
             None => (Some(scope), Some(TOP), name),

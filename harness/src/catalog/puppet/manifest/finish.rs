@@ -62,7 +62,7 @@ impl<'p> Evaluator<'p> {
 
     fn find(&self, mention: &Mention) -> Outcome<ResourceId> {
         let Mention { reference, at } = mention;
-        self.index.find_reference(reference).ok_or_else(|| {
+        self.index.find_reference(reference).filter(|&id| id != MAIN_CLASS).ok_or_else(|| {
             let (kind, title) = names::split_reference(reference).unwrap_or_default();
             let error = Stop::mistake(*at, format!("{reference} is not declared"));
             if kind == "class" && self.definitions.contains_key(names::normalize(title).as_str()) {
@@ -154,7 +154,12 @@ impl<'p> Evaluator<'p> {
             let mut from = self.members(self.or_stand_in(from), Self::find)?;
             let arrays: Vec<_> = from.iter().filter_map(|&id| shared_array(id, *refresh)).unique().collect();
             from.extend(arrays.iter().flat_map(|array| &sharers[array]));
-            let to = if from.is_empty() { Vec::new() } else { self.members(to, Self::find_realized)? };
+            let is_moot = from.iter().all(|&id| self.drafts[id].is_virtual);
+            let to = if from.is_empty() {
+                Vec::new()
+            } else {
+                self.members(to, if is_moot { Self::find } else { Self::find_realized })?
+            };
             let distinct = |ids: Vec<_>| ids.into_iter().unique().collect();
             Ok(Relation { from: distinct(from), to: distinct(to), refresh: *refresh, origin })
         };

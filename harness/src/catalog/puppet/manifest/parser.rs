@@ -113,7 +113,9 @@ impl<'p, 't> Parser<'p, 't> {
             } else {
                 statements.push(self.statement()?);
             }
-            self.take(";");
+            if self.take(";") && (self.is_at("}") || matches!(self.peek().kind, Kind::End)) {
+                return Err(self.unexpected("a statement after `;`"));
+            }
         }
         Ok(statements)
     }
@@ -177,6 +179,10 @@ impl<'p, 't> Parser<'p, 't> {
                 Form::Array(_) => Stop::beyond(value.at, "this assignment"),
                 _ => Stop::mistake(value.at, "only a variable such as `$port` can be assigned to"),
             }),
+            // Puppet lets a file end with a value that has no effect.
+            Operand::References(Expression { form: Form::Type(..), .. }) if matches!(self.peek().kind, Kind::End) => {
+                Ok(Statement::Chain { first, rest })
+            }
             Operand::References(_) if rest.is_empty() => Err(self.unexpected("`{` or an arrow")),
             _ => Ok(Statement::Chain { first, rest }),
         }
@@ -194,12 +200,7 @@ impl<'p, 't> Parser<'p, 't> {
             _ if is_virtual => Err(Stop::beyond(at, "an exported resource")),
             (Kind::Word(word), _) if let Ok(function) = word.parse() => {
                 self.advance();
-                let mut arguments =
-                    if self.take("(") { self.list(")", Self::expression)? } else { vec![self.expression()?] };
-                while self.take(",") {
-                    arguments.push(self.expression()?);
-                }
-                Ok(Operand::Call { function, arguments })
+                Ok(Operand::Call { function, arguments: self.arguments()? })
             }
             (Kind::Word(word), Some(Kind::Word(_) | Kind::Text(_))) => {
                 Err(Stop::mistake(at, format!("`{word}` does not start a statement"))
@@ -224,6 +225,20 @@ impl<'p, 't> Parser<'p, 't> {
                 }
             }
         }
+    }
+
+    fn arguments(&mut self) -> Outcome<Vec<Expression>> {
+        if self.take("(") {
+            return if self.is_at(")") { Err(self.unexpected("a value")) } else { self.list(")", Self::expression) };
+        }
+        let mut arguments = vec![self.expression()?];
+        while self.take(",") {
+            arguments.push(self.expression()?);
+        }
+        if ["->", "~>", "<-", "<~"].iter().any(|arrow| self.is_at(arrow)) {
+            return Err(Stop::mistake(self.peek().offset, "in a chain, a call needs its parentheses"));
+        }
+        Ok(arguments)
     }
 
     fn bodies(&mut self) -> Outcome<Vec<Body>> {
@@ -253,6 +268,9 @@ impl<'p, 't> Parser<'p, 't> {
 
     fn attributes(&mut self) -> Outcome<Vec<Attribute>> {
         let mut attributes = Vec::new();
+        if self.take(",") {
+            return Ok(attributes);
+        }
         while !self.is_at("}") && !self.is_at(";") {
             let at = self.peek().offset;
             let name = (!self.take("*")).then(|| self.word("a parameter or `}`")).transpose()?.map(str::to_owned);

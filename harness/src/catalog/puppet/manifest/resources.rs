@@ -279,7 +279,8 @@ impl<'p> Evaluator<'p> {
                     return Err(Stop::mistake(setting.at, message).help("a collector can override it"));
                 }
                 if setting.appends {
-                    let both = current.value.leaves().into_iter().chain(setting.value.leaves()).cloned().collect();
+                    let both =
+                        current.value.flattened().into_iter().chain(setting.value.flattened()).cloned().collect();
                     setting = Setting { source: setting.source, ..self.setting(Value::Array(both), TOP, setting.at) };
                 }
             }

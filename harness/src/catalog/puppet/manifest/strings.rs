@@ -30,11 +30,16 @@ impl<'t> Lexer<'t> {
 
     pub fn heredoc(&mut self, rest: &mut &'t str) -> Outcome<Vec<Piece<'t>>> {
         let start = self.offset(rest);
-        let syntax = opt((':', take_till(1.., ['/', ')', '\n'])));
+        let syntax = opt(preceded(':', take_till(1.., ['/', ')', '\n'])));
         let switches = opt(delimited('/', take_while(0.., |c| "trnsuL$".contains(c)), space0));
-        let (tag, _, switches) =
+        let (tag, syntax, switches) =
             attempt(rest, delimited("@(", (take_till(1.., [':', '/', ')', '\n']), syntax, switches), ')'))
                 .ok_or_else(|| Stop::mistake(start, "a heredoc starts as `@(END)`, `@(\"END\")` or `@(END/nt)`"))?;
+        if syntax
+            .is_some_and(|syntax: &str| ["json", "base64", "pp"].iter().any(|checked| syntax.trim().ends_with(checked)))
+        {
+            return Err(Stop::beyond(start, "a heredoc with a checked syntax"));
+        }
         let quoted = tag.trim().strip_prefix('"').and_then(|tag| tag.strip_suffix('"'));
         let tag = quoted.unwrap_or(tag).trim();
         let escapes = match switches {

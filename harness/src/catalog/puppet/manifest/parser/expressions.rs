@@ -45,7 +45,13 @@ impl<'p, 't> Parser<'p, 't> {
             }
             (Kind::Symbol("-"), Some(Kind::Number(_))) | (Kind::Symbol("[" | "{" | "("), _) => {}
             (Kind::Symbol(_) | Kind::Foreign(_) | Kind::End, _)
-            | (Kind::Word("class" | "define" | "inherits" | "node" | "else" | "elsif" | "and" | "or" | "in"), _) => {
+            | (
+                Kind::Word(
+                    "class" | "define" | "inherits" | "node" | "type" | "function" | "else" | "elsif" | "and" | "or"
+                    | "in",
+                ),
+                _,
+            ) => {
                 return Err(self.unexpected("a value"));
             }
             _ => {}
