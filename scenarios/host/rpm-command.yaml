@@ -16,7 +16,7 @@ steps:
   - run: |
       rm /opt/lib
       for arguments in '-q lib.x86_64 lib-2:1.0 app-1.0-1 app-2.0 api' '-q --quiet none' '-qa ker*' \
-        '-q --whatprovides api none' '-q --whatrequires api' '-qf /etc/lib.conf /srv' '-qc lib' '-V lib app' \
+        '-q --whatprovides lib(x86-64) none' '-q --whatrequires api' '-qf /etc/lib.conf /srv' '-qc lib' '-V lib app' \
         '-q --qf %-5{NAME}%|EPOCH?{%{EPOCH}}:{0}|,%{EPOCH}\n lib app' '-e lib' '-e kernel none'; do
         rpm $arguments 2>&1; echo "= $?"
       done > /srv/answers
@@ -32,7 +32,7 @@ expect:
   findings: [broken-rpmdb]
   order: [upgrade app, erase tool, downgrade app, erase kernel, erase kernel, erase lib]
   files:
-    /srv/codes: "11010"
+    /srv/codes: "11020"
     /srv/answers: |
       lib-1.0-1.x86_64
       lib-1.0-1.x86_64

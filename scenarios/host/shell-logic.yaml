@@ -12,6 +12,7 @@ steps:
       printf '[%s]' $x "$x" '$x' \$x "" ${unset:-default} "$(echo in; echo out)" `echo old` a\
       b > /srv/words
       sh -c 'printf "[%s]" $# "$@"' sh 'one two' three >> /srv/words
+      export shared=1; own=2; lent=3 sh -c 'printf "[%s]" "$shared" "$own" "$lent"' >> /srv/words
   - run: |
       for name in one two three; do
         case $name in
@@ -30,7 +31,7 @@ steps:
 expect:
   files:
     /srv/lists: "or\nand\nnot\n3\npipe 0\ngoes on\npipefail 1\n"
-    /srv/words: "[a][b][a  b][$x][$x][][default][in\nout][old][ab][2][one two][three]"
+    /srv/words: "[a][b][a  b][$x][$x][][default][in\nout][old][ab][2][one two][three][1][][3]"
     /srv/loops: "first\nlast\n"
     /srv/stdout: ""
     /srv/stderr: "cat: /missing: No such file or directory\n"

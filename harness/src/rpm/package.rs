@@ -31,6 +31,22 @@ impl Package {
         [&self.nevra.name].into_iter().chain(provides).chain(self.files.keys()).map(String::as_str)
     }
 
+    /// With the provides that rpmbuild adds by itself: `lib(x86-64)` and `config(lib)`.
+    pub fn with_automatic_provides(mut self) -> Self {
+        let Nevra { name, evr, arch } = &self.nevra;
+        let machine = match &**arch {
+            "x86_64" => Some("x86-64"),
+            "i386" | "i486" | "i586" | "i686" | "athlon" => Some("x86-32"),
+            _ => None,
+        };
+        let has_config = self.files.values().any(|file| file.config.is_some());
+        let names =
+            [machine.map(|machine| format!("{name}({machine})")), has_config.then(|| format!("config({name})"))];
+        let range = Some((Comparison::Equal, evr.clone()));
+        self.provides.extend(names.into_iter().flatten().map(|name| Capability { name, range: range.clone() }));
+        self
+    }
+
     /// Whether its own name and version match, which is all that an `Obsoletes` looks at.
     pub fn is_named_by(&self, wanted: &Capability) -> bool {
         wanted.name == self.nevra.name && wanted.meets(Comparison::Equal, &self.nevra.evr)

@@ -196,6 +196,9 @@ impl Machine<'_> {
 
     /// Writes through a link, and keeps the mode and owner of a file that is there.
     pub(super) fn write_content(&mut self, path: &str, content: Arc<str>) -> Result<(), Refusal> {
+        if path.ends_with('/') {
+            return Err(Refusal::IsFolder);
+        }
         let real = self.place_for(path, true)?;
         let entry = match self.files().get(&real) {
             Some(present) => Entry { kind: EntryKind::File(content), ..present.clone() },

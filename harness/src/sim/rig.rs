@@ -69,7 +69,8 @@ impl Rig for SimulatedRig<'_> {
     }
 
     fn run_shell(&mut self, command: &str) -> HostResult<Output> {
-        let output = self.machine.run(&Command::shell(command));
+        let environment = vec![("HOME".into(), "/root".into())];
+        let output = self.machine.run(&Command { environment, ..Command::shell(command) });
         self.machine.come_to_rest();
         output
     }

@@ -43,6 +43,11 @@ impl Machine<'_> {
         }
     }
 
+    pub(super) fn change_all_units(&mut self, change: impl FnMut(&mut Unit)) {
+        self.state.units.values_mut().for_each(change);
+        self.state.units.retain(|_, unit| *unit != Unit::default());
+    }
+
     /// A unit file among the host's files; that of its template for an instance.
     pub(super) fn unit_file(&self, name: &str) -> Option<&Entry> {
         let template = name.split_once('@').map(|(stem, _)| format!("{stem}@.service"));
@@ -118,9 +123,7 @@ impl Machine<'_> {
     }
 
     pub(super) fn boot_units(&mut self) {
-        for name in self.state.units.keys().cloned().collect::<Vec<_>>() {
-            self.change_unit(&name, |unit| (unit.running, unit.failed) = (false, false));
-        }
+        self.change_all_units(|unit| (unit.running, unit.failed) = (false, false));
         for (name, _) in self.unit_states().into_iter().filter(|(_, unit)| unit.enabled) {
             self.launch_unit(&name);
         }

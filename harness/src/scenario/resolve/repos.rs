@@ -70,7 +70,8 @@ impl Resolver<'_> {
             files: keys.files.0.iter().map(file).try_collect()?,
             services: keys.services.iter().map(|unit| self.unit(unit)).try_collect()?,
             scripts: scripts(&keys.scripts).collect(),
-        })
+        }
+        .with_automatic_provides())
     }
 
     fn each_parsed<T: FromStr<Err = String>>(&self, words: &[Word]) -> Result<Vec<T>> {

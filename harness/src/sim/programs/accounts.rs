@@ -35,7 +35,7 @@ fn missing(kind: Kind, name: &str) -> Complaint {
 fn check_new<T>(table: &Table<T>, kind: Kind, name: &str) -> Result<(), Complaint> {
     if name.is_empty() || name.parse::<u32>().is_ok() || name.contains(|c: char| c.is_whitespace() || ":,/".contains(c))
     {
-        return Err((3, format!("invalid {kind} name '{name}'")));
+        return Err((if kind == Kind::User { 19 } else { 3 }, format!("invalid {kind} name '{name}'")));
     }
     table.get(name).map_or(Ok(()), |_| Err((9, format!("{kind} '{name}' already exists"))))
 }
@@ -103,6 +103,7 @@ pub fn set_user(machine: &mut Machine, call: &Call) -> Option<Output> {
         let keys = options.value("G").unwrap_or("").split(',').filter(|key| !key.is_empty());
         let further: Vec<_> = keys.map(|key| find_group(machine, key)).try_collect()?;
         let (id, mut user) = if is_new { new_user(machine, name, options)? } else { present_user(machine, name)? };
+        let old_home = user.home.clone();
         let id = wanted_id(&machine.accounts().users, name, options, "u")?.unwrap_or(id);
         let fields =
             [("c", &mut user.comment), ("d", &mut user.home), ("s", &mut user.shell), ("p", &mut user.password)];
@@ -123,7 +124,16 @@ pub fn set_user(machine: &mut Machine, call: &Call) -> Option<Output> {
             accounts.groups.row_mut(&group).into_iter().for_each(|members| _ = members.insert(name.into()));
         }
         accounts.users.insert(name, id, user.clone());
-        if is_new && options.has("m") { make_home(machine, name, &user) } else { Ok(()) }
+        match options.has("m") {
+            true if is_new => make_home(machine, name, &user),
+            true if old_home != user.home && machine.files().is_folder(&old_home) => {
+                let words = ["mv".into(), "--".into(), old_home, user.home.clone()];
+                let is_moved = machine.files().find(&user.home, false).is_err()
+                    && machine.run_program(&words, call.process).succeeded();
+                is_moved.then_some(()).ok_or_else(|| (12, format!("cannot move the home to {}", user.home)))
+            }
+            _ => Ok(()),
+        }
     })
 }
 

@@ -33,13 +33,16 @@ pub struct Call<'c> {
 /// Gives `None` for arguments that it doesn't model, which makes the call an undeclared one.
 type Program = fn(&mut Machine, &Call) -> Option<Output>;
 
-const PROGRAMS: [(&str, Program); 39] = [
+const MANAGERS: [&str; 4] = ["dnf", "dnf5", "yum", "zypper"];
+
+const PROGRAMS: &[(&str, Program)] = &[
     ("/usr/bin/:", |_, _| Some(Output::default())),
     ("/usr/bin/[", condition::test),
     ("/usr/bin/bash", system::shell),
     ("/usr/bin/cat", text::cat),
     ("/usr/bin/chmod", files::chmod),
     ("/usr/bin/chown", files::chown),
+    ("/usr/bin/command", system::locate),
     ("/usr/bin/cp", files::copy),
     ("/usr/bin/echo", text::echo),
     ("/usr/bin/egrep", text::grep),
@@ -65,6 +68,7 @@ const PROGRAMS: [(&str, Program); 39] = [
     ("/usr/bin/true", |_, _| Some(Output::default())),
     ("/usr/bin/uname", system::uname),
     ("/usr/bin/wc", text::count_lines),
+    ("/usr/bin/which", system::locate),
     ("/usr/sbin/groupadd", accounts::set_group),
     ("/usr/sbin/groupdel", accounts::groupdel),
     ("/usr/sbin/groupmod", accounts::set_group),
@@ -77,8 +81,7 @@ const PROGRAMS: [(&str, Program); 39] = [
 
 /// Where the host's programs lie.
 pub fn paths(scenario: &Scenario) -> impl Iterator<Item = String> {
-    let managers =
-        ["dnf", "dnf5", "yum", "zypper"].into_iter().filter(|name| manager::answers_to(scenario.host.manager, name));
+    let managers = MANAGERS.into_iter().filter(|name| manager::answers_to(scenario.host.manager, name));
     let names =
         PROGRAMS.iter().map(|(path, _)| *path).chain(managers).chain(scenario.commands.keys().map(String::as_str));
     names.map(|name| if name.starts_with('/') { name.into() } else { format!("/usr/bin/{name}") })
@@ -123,7 +126,7 @@ impl<'a> Machine<'a> {
         if is_manager {
             return self.run_manager(call);
         }
-        if matches!(call.name, "dnf" | "dnf5" | "yum" | "zypper") && !self.scenario.host.assume_unknown {
+        if MANAGERS.contains(&call.name) && !self.scenario.host.assume_unknown {
             return Output::failure(127, format!("sh: {program}: command not found\n"));
         }
         let known = PROGRAMS.iter().find(|(path, _)| base_name(path) == call.name);

@@ -20,8 +20,19 @@ pub fn env(machine: &mut Machine, call: &Call) -> Option<Output> {
     let words = Some(&call.arguments[assigned.len()..])
         .filter(|words| words.first().is_some_and(|name| !name.starts_with('-')))?;
     let mut process = call.process.clone();
-    process.variables.extend(assigned.into_iter().map(|(name, value)| (name.into(), value.into())));
+    assigned.into_iter().for_each(|(name, value)| process.export(name, Some(value)));
     Some(machine.run_program(words, &process))
+}
+
+/// `which NAME` and `command -v NAME`. A program that isn't found may be one that nobody declared.
+pub fn locate(machine: &mut Machine, call: &Call) -> Option<Output> {
+    let options = Options::parse(call.arguments, "v").filter(|options| options.has("v") == (call.name == "command"))?;
+    let [name] = options.operands[..] else { return None };
+    let mut paths = ["/usr/local/bin", "/usr/sbin", "/usr/bin"].into_iter().map(|folder| format!("{folder}/{name}"));
+    match paths.find(|path| machine.files().find(path, true).is_ok_and(|entry| entry.mode & 0o111 != 0)) {
+        Some(path) => Some(Output::success(path + "\n")),
+        None => super::MANAGERS.contains(&name).then(|| Output::failure(1, "")),
+    }
 }
 
 pub fn sleep(machine: &mut Machine, call: &Call) -> Option<Output> {

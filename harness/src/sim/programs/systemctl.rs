@@ -20,7 +20,15 @@ pub fn systemctl(machine: &mut Machine, call: &Call) -> Option<Output> {
     let units: Vec<_> = units.iter().map(|unit| unit.strip_suffix(".service").unwrap_or(unit)).collect();
     units.iter().for_each(|unit| machine.assume_unit(unit));
     let mut output = match (verb, &units[..]) {
-        ("daemon-reload" | "daemon-reexec" | "reset-failed", []) => Output::default(),
+        ("daemon-reload" | "daemon-reexec", []) => Output::default(),
+        ("reset-failed", []) => {
+            machine.change_all_units(|unit| unit.failed = false);
+            Output::default()
+        }
+        (
+            "start" | "stop" | "restart" | "try-restart" | "reload" | "enable" | "disable" | "is-active" | "is-enabled",
+            [],
+        ) => Output::failure(1, "Too few arguments.\n"),
         ("is-system-running", []) => Output::success("running\n"),
         ("reboot", []) => {
             machine.journal.reboot_requested = true;
@@ -33,9 +41,7 @@ pub fn systemctl(machine: &mut Machine, call: &Call) -> Option<Output> {
         (_, []) => return None,
         ("is-active" | "is-failed" | "is-enabled", _) => {
             let answers: Vec<_> = units.iter().map(|unit| answer(machine, verb, unit)).collect();
-            let any_holds = answers.iter().any(Output::succeeded);
-            let all = join(answers);
-            Output { exit_code: if any_holds { 0 } else { all.exit_code }, ..all }
+            Output { exit_code: answers.iter().map(|answer| answer.exit_code).min()?, ..join(answers) }
         }
         _ => {
             let outputs =

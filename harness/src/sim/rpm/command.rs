@@ -1,6 +1,7 @@
 //! The `rpm` command.
 
 use std::collections::BTreeSet;
+use std::fmt::Display;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -11,7 +12,7 @@ use super::transaction::{Waivers, suppliers_first};
 use crate::host::Output;
 use crate::manager::{Element, Transaction};
 use crate::report::Entry;
-use crate::rpm::{Dependency, Package, PackageSet, PackagedFile};
+use crate::rpm::{Capability, Nevra, Package, PackageSet, PackagedFile};
 use crate::sim::files::base_name;
 use crate::sim::machine::Machine;
 use crate::sim::programs::{Call, Options, join};
@@ -24,7 +25,13 @@ pub fn command(machine: &mut Machine, call: &Call) -> Option<Output> {
     let options = Options::parse(call.arguments, OPTIONS)?;
     let mode = ["version", "q", "V", "e", "U", "F", "i"].into_iter().find(|mode| options.has(mode))?;
     if mode != "version" && options.operands.is_empty() && !options.has("a") {
-        return Some(Output::failure(1, "rpm: no packages given\n"));
+        let lack = match mode {
+            "q" => "no arguments given for query",
+            "V" => "no arguments given for verify",
+            "e" => "no packages given for erase",
+            _ => "no packages given for install",
+        };
+        return Some(Output::failure(1, format!("rpm: {lack}\n")));
     }
     match mode {
         "version" => Some(Output::success("RPM version 4.20.1\n")),
@@ -55,6 +62,7 @@ fn report(machine: &Machine, options: &Options, show: impl Fn(&Package) -> Outpu
             Err(_) if is_path && machine.files().find(argument, false).is_err() => {
                 Err(Output::failure(1, format!("error: file {argument}: No such file or directory\n")))
             }
+            Err(_) if is_path => Err(query::nothing(format!("file {argument} is not owned by any package"))),
             selection => selection,
         })
     };
@@ -143,35 +151,43 @@ fn erasures(machine: &Machine, options: &Options) -> Result<Vec<Element>, Output
 
 fn additions(machine: &Machine, options: &Options) -> Option<Result<Vec<Element>, Output>> {
     let files = options.operands.iter().map(|path| package_file(machine, path)).collect::<Option<Vec<_>>>()?;
-    let (packages, mut complaints): (Vec<_>, Vec<_>) = files.into_iter().partition_result();
+    let (packages, complaints): (Vec<_>, Vec<_>) = files.into_iter().partition_result();
     let packages = packages.iter().unique_by(|package| &package.nevra).collect_vec();
     let (installed, upgrades) = (machine.packages(), options.has("U") || options.has("F"));
-    let allows = |option| options.has(option) || options.has("force");
+
     let mut elements = Vec::new();
     for package in suppliers_first(&packages).into_iter().map(|place| packages[place]) {
         let new = &package.nevra;
-        let shares_place = |old: &&Arc<Package>| {
-            old.nevra.arch == new.arch || [&old.nevra.arch, &new.arch].contains(&&"noarch".into())
-        };
-        let namesakes = installed.named(&new.name).filter(shares_place).collect_vec();
+        let namesakes = namesakes(machine, new).collect_vec();
+
         if options.has("F") && (namesakes.is_empty() || namesakes.iter().any(|old| old.nevra.evr >= new.evr)) {
             continue;
         }
-        complaints.extend(namesakes.iter().filter_map(|old| {
-            let old = &old.nevra;
-            let remark = match old.evr.cmp(&new.evr) {
-                _ if old == new && !allows("replacepkgs") => String::new(),
-                std::cmp::Ordering::Greater if !allows("oldpackage") => format!(" (which is newer than {new})"),
-                _ => return None,
-            };
-            Some(Output::failure(1, format!("\tpackage {old}{remark} is already installed\n")))
-        }));
+
         let obsoleted =
             package.obsoletes.iter().flat_map(|name| installed.named(&name.name).filter(|old| old.is_named_by(name)));
         let replaces = namesakes.into_iter().chain(obsoleted).filter(|_| upgrades).cloned().collect();
         elements.push(Element::Add { package: package.clone(), replaces });
     }
     Some(unless_refused(elements, complaints))
+}
+
+/// The installed builds whose place `new` would take.
+fn namesakes<'m>(machine: &'m Machine, new: &Nevra) -> impl Iterator<Item = &'m Arc<Package>> {
+    let shares_place = |old: &Nevra| old.arch == new.arch || old.arch == "noarch" || new.arch == "noarch";
+    machine.packages().named(&new.name).filter(move |old| shares_place(&old.nevra))
+}
+
+fn already_installed(machine: &Machine, options: &Options, new: &Nevra) -> Vec<String> {
+    let allows = |option| options.has(option) || options.has("force");
+    let objection = |old: &Nevra| match old {
+        _ if old == new && !allows("replacepkgs") => Some(format!("package {old} is already installed")),
+        _ if old.evr > new.evr && !allows("oldpackage") => {
+            Some(format!("package {old} (which is newer than {new}) is already installed"))
+        }
+        _ => None,
+    };
+    namesakes(machine, new).filter_map(|old| objection(&old.nevra)).collect()
 }
 
 /// What the transaction would break that isn't broken already.
@@ -189,15 +205,21 @@ fn broken_dependencies(machine: &Machine, elements: &[Element]) -> Vec<String> {
     let before = PackageSet::new(machine.packages().iter());
     let after = PackageSet::new(before.iter().filter(|package| !leaving.contains(&package.nevra)).chain(arriving));
     let problems = |set: &PackageSet| {
-        let line = |relation, (package, dependency): (&Arc<Package>, &Dependency)| {
-            let mark = if before.get(&package.nevra).is_some() { "(installed) " } else { "" };
-            format!("\t{dependency} {relation} {mark}{}\n", package.nevra)
+        let mark = |package: &Package| if before.get(&package.nevra).is_some() { "(installed) " } else { "" };
+        let line = |subject: &dyn Display, relation, package: &Package| {
+            format!("\t{subject} {relation} {}{}\n", mark(package), package.nevra)
         };
-        set.unmet()
-            .map(|unmet| line("is needed by", unmet))
-            .chain(set.conflicts().map(|clash| line("conflicts with", clash)))
-            .collect_vec()
+        let unmet = set.unmet().map(|(package, required)| line(required, "is needed by", package));
+        let clashes = set.conflicts().map(|(package, conflict)| line(conflict, "conflicts with", package));
+        let obsolete = set.iter().flat_map(|package| {
+            let is_there = |name: &&Capability| {
+                set.named(&name.name).any(|other| other.nevra.name != package.nevra.name && other.is_named_by(name))
+            };
+            package.obsoletes.iter().filter(is_there).map(|name| line(name, "is obsoleted by", package))
+        });
+        unmet.chain(clashes).chain(obsolete).collect_vec()
     };
+
     let known: BTreeSet<_> = problems(&before).into_iter().collect();
     problems(&after).into_iter().filter(|problem| !known.contains(problem)).collect()
 }
@@ -208,6 +230,22 @@ fn transact(machine: &mut Machine, options: &Options, elements: Vec<Element>) ->
     if !broken.is_empty() {
         return Output::failure(all_failed, format!("error: Failed dependencies:\n{}", broken.concat()));
     }
+    let (mut refused, mut all_elements) = (Vec::new(), all_failed);
+    for element in &elements {
+        if let Element::Add { package, replaces } = element {
+            refused.extend(already_installed(machine, options, &package.nevra));
+            all_elements += replaces.len() as i32;
+        }
+    }
+    let refusal = |problems: &[String]| {
+        Output::failure(
+            all_elements.min(254),
+            problems.iter().map(|problem| format!("\t{problem}\n")).collect::<String>(),
+        )
+    };
+    if !refused.is_empty() {
+        return refusal(&refused);
+    }
     if options.has("test") || elements.is_empty() {
         return Output::default();
     }
@@ -217,9 +255,8 @@ fn transact(machine: &mut Machine, options: &Options, elements: Vec<Element>) ->
         files: options.has("justdb"),
     };
     let commit = machine.carry_out(&Transaction { elements, one_by_one: false }, waivers);
-    let problems: String = commit.refused.iter().map(|problem| format!("\t{problem}\n")).collect();
-    Output::failure(
-        if commit.refused.is_empty() && commit.failed.is_empty() { 0 } else { all_failed },
-        commit.output + &problems,
-    )
+    if !commit.refused.is_empty() {
+        return refusal(&commit.refused);
+    }
+    Output::failure(if commit.failed.is_empty() { 0 } else { all_failed }, commit.output)
 }

@@ -35,21 +35,23 @@ pub fn by_label(installed: &Database, label: &str) -> Vec<Arc<Package>> {
     find(label, None).or_else(|| find(rest, arch)).unwrap_or_default()
 }
 
-/// Without an argument, `-a` selects every package.
+/// rpm says on standard output that it found nothing.
+pub fn nothing(complaint: String) -> Output {
+    Output { exit_code: 1, ..Output::success(complaint + "\n") }
+}
+
 pub fn select(installed: &Database, options: &Options, argument: &str) -> Selection {
     let requires = |package: &&Arc<Package>| {
         package.requires.iter().flat_map(Dependency::wanted).any(|wanted| wanted.name == argument)
     };
-    let (found, complaint) = if options.has("whatprovides") {
+    let (found, complaint) = if options.has("whatprovides") || options.has("f") {
         (installed.offering(argument).cloned().collect(), format!("no package provides {argument}"))
     } else if options.has("whatrequires") {
         (installed.iter().filter(requires).cloned().collect(), format!("no package requires {argument}"))
-    } else if options.has("f") {
-        (installed.offering(argument).cloned().collect(), format!("file {argument} is not owned by any package"))
     } else {
         (by_label(installed, argument), format!("package {argument} is not installed"))
     };
-    if found.is_empty() { Err(Output { exit_code: 1, ..Output::success(complaint + "\n") }) } else { Ok(found) }
+    if found.is_empty() { Err(nothing(complaint)) } else { Ok(found) }
 }
 
 /// `rpm -qa`, with patterns for names.

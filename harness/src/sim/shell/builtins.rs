@@ -27,9 +27,12 @@ impl Shell<'_, '_> {
                 }
             }
             ("export", _) => {
-                let assigned = arguments.iter().filter_map(|argument| argument.split_once('='));
-                self.process.variables.extend(assigned.map(|(name, value)| (name.into(), value.into())));
+                for argument in arguments {
+                    let (name, value) = argument.split_once('=').unzip();
+                    self.process.export(name.unwrap_or(argument), value);
+                }
             }
+
             ("unset", _) => self.process.variables.retain(|name, _| !arguments.contains(name)),
             ("shift", []) if self.process.arguments.is_empty() => output.exit_code = 1,
             ("shift", []) => _ = self.process.arguments.remove(0),

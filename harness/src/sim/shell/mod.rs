@@ -5,7 +5,7 @@ mod expand;
 mod redirect;
 mod syntax;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 use std::time::Duration;
 
@@ -29,6 +29,8 @@ pub struct Process {
     /// Empty for `/`.
     pub folder: String,
     pub variables: BTreeMap<String, String>,
+    /// The variables that a shell keeps to itself.
+    pub unexported: BTreeSet<String>,
     /// From `$1` on.
     pub arguments: Vec<String>,
     pub input: String,
@@ -36,6 +38,17 @@ pub struct Process {
 }
 
 impl Process {
+    fn set(&mut self, name: &str, value: String) {
+        if self.variables.insert(name.into(), value).is_none() {
+            self.unexported.insert(name.into());
+        }
+    }
+
+    pub fn export(&mut self, name: &str, value: Option<&str>) {
+        self.unexported.remove(name);
+        self.variables.extend(value.map(|value| (name.into(), value.into())));
+    }
+
     pub fn absolute(&self, path: &str) -> String {
         if path.starts_with('/') { path.into() } else { format!("{}/{path}", self.folder) }
     }
@@ -62,7 +75,9 @@ struct Shell<'m, 'a> {
 }
 
 impl Machine<'_> {
-    pub(super) fn run_script(&mut self, text: &str, process: Process) -> Output {
+    pub(super) fn run_script(&mut self, text: &str, mut process: Process) -> Output {
+        let unexported = mem::take(&mut process.unexported);
+        process.variables.retain(|name, _| !unexported.contains(name));
         let script = match syntax::parse(text) {
             Ok(script) => script,
             Err(line) => {
@@ -230,7 +245,7 @@ impl Shell<'_, '_> {
             }
             Body::For { name, words, body } => {
                 for value in self.fields(words) {
-                    self.process.variables.insert(name.clone(), value);
+                    self.process.set(name, value);
                     if !self.round(body) {
                         break;
                     }
@@ -280,20 +295,22 @@ impl Shell<'_, '_> {
             }
             return;
         };
-        let variables = (!assignments.is_empty()).then(|| self.process.variables.clone());
+        let before =
+            (!assignments.is_empty()).then(|| (self.process.variables.clone(), self.process.unexported.clone()));
         self.assign(assignments);
+        assignments.iter().for_each(|(name, _)| self.process.export(name, None));
         if !self.is_interrupted() && !self.builtin(name, arguments) {
             self.call(&words, is_last);
         }
-        if let Some(variables) = variables {
-            self.process.variables = variables;
+        if let Some(before) = before {
+            (self.process.variables, self.process.unexported) = before;
         }
     }
 
     fn assign(&mut self, assignments: &[(String, Word)]) {
         for (name, word) in assignments {
             let value = self.text(word);
-            self.process.variables.insert(name.clone(), value);
+            self.process.set(name, value);
         }
     }
 
