@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use itertools::Itertools;
 use petgraph::graphmap::DiGraphMap;
 
-use crate::catalog::{Edge, Graph, NodeId, Origin};
+use crate::catalog::{Edge, Graph, NodeId, NodeKind, Origin};
 
 const MAX_NODES: usize = 80;
 const ROW_HEIGHT: usize = 26;
@@ -40,25 +40,15 @@ impl Diagram {
         let cycle_edges = graph.cycles().into_iter().flatten().collect_vec();
         let cycle: HashSet<_> = cycle_edges.iter().map(|edge| (edge.from, edge.to)).collect();
         let in_cycle = |edge: &Edge| cycle.contains(&(edge.from, edge.to));
-        let ends = |edges: &[&Edge]| edges.iter().flat_map(|edge| [edge.from, edge.to]).collect::<HashSet<_>>();
-
-        // Containment is shown only for the containers that something orders.
-        let stated =
-            graph.edges().iter().filter(|edge| edge.origin != Origin::Containment || in_cycle(edge)).collect_vec();
-        let ordered = ends(&stated);
-        let is_marker = |node: NodeId| !matches!(graph.nodes()[node].kind, crate::catalog::NodeKind::Resource { .. });
-        let is_shown = |edge: &&Edge| {
-            let touched = [edge.from, edge.to].map(|node| ordered.contains(&node));
-            touched == [true, true]
-                || (touched[0] && is_marker(edge.from) && !is_marker(edge.to))
-                || (touched[1] && is_marker(edge.to) && !is_marker(edge.from))
-        };
-        let all = graph.edges().iter().filter(is_shown).collect_vec();
-        let (edges, note) = match () {
-            _ if all.is_empty() => return None,
-            _ if ends(&all).len() <= MAX_NODES => (all, None),
-            _ if (1..=MAX_NODES).contains(&cycle.len()) => (cycle_edges, Some("Only the cycle is shown.")),
-            _ => (Vec::new(), Some("The graph is too large for this page; `pkgdrill graph` draws it.")),
+        let all = worth_showing(graph, in_cycle);
+        let (edges, note) = if all.is_empty() {
+            return None;
+        } else if all.iter().flat_map(|edge| [edge.from, edge.to]).unique().count() <= MAX_NODES {
+            (all, None)
+        } else if (1..=MAX_NODES).contains(&cycle.len()) {
+            (cycle_edges, Some("Only the cycle is shown."))
+        } else {
+            (Vec::new(), Some("The graph is too large for this page; `pkgdrill graph` draws it."))
         };
 
         let bare = DiGraphMap::<NodeId, ()>::from_edges(edges.iter().map(|edge| (edge.from, edge.to)));
@@ -73,7 +63,7 @@ impl Diagram {
         let curve = |edge: &Edge| Curve {
             path: arc(y[&edge.from], y[&edge.to]),
             title: format!("{} → {} ({})", graph.nodes()[edge.from], graph.nodes()[edge.to], edge.origin),
-            refresh: edge.refresh && edge.origin != Origin::Containment,
+            refresh: edge.refresh && !is_structural(edge),
             in_cycle: in_cycle(edge),
         };
         // The cycle comes last, so that it is drawn on top.
@@ -86,6 +76,27 @@ impl Diagram {
             note,
         })
     }
+}
+
+fn is_structural(edge: &Edge) -> bool {
+    matches!(edge.origin, Origin::Containment | Origin::Stage { .. })
+}
+
+/// The edges that somebody asked for, and those by which the containers that they order pass that on.
+fn worth_showing(graph: &Graph, in_cycle: impl Fn(&Edge) -> bool) -> Vec<&Edge> {
+    let mut shown = graph.edges().iter().filter(|edge| !is_structural(edge) || in_cycle(edge)).collect_vec();
+    let (mut opened, mut next) = (HashSet::new(), 0);
+    while let Some(&Edge { from, to, .. }) = shown.get(next).copied() {
+        let is_new = |edge: &&Edge| is_structural(edge) && !in_cycle(edge);
+        if graph.nodes()[to].kind == NodeKind::Start && opened.insert(to) {
+            shown.extend(graph.edges_from(to).filter(is_new));
+        }
+        if graph.nodes()[from].kind == NodeKind::End && opened.insert(from) {
+            shown.extend(graph.edges_to(from).filter(is_new));
+        }
+        next += 1;
+    }
+    shown
 }
 
 /// Longer edges bulge further, and one that leads back up further still, so that a pair stays apart.

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use super::text::{printable, unstyled};
 use super::{Entry, Matrix, Standing, human, tally};
-use crate::report::{Report, ResourceReport, StepKind, StepReport};
+use crate::report::{HostState, Report, ResourceReport, StepKind, StepReport};
 use crate::run::{Ending, Outcome, heading, with_versions};
 use crate::scenario::Status;
 use arcs::Diagram;
@@ -56,7 +56,7 @@ pub fn section(outcome: &Outcome) -> String {
     let steps = &report.timeline.steps;
     let moved = steps.iter().flat_map(|step| &step.events).filter_map(|event| event.action.package());
     let packages = moved.map(|build| &*build.name).unique().take(MAX_COLUMNS).collect_vec();
-    let versions = |host: &crate::report::HostState| {
+    let versions = |host: &HostState| {
         let of =
             |name: &&str| host.packages.iter().filter(|build| build.name == *name).map(|build| &build.evr).join(", ");
         packages.iter().map(of).collect_vec()
