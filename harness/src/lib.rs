@@ -4,43 +4,45 @@
 //! - [`Scenario`] runs one, and returns a [`Run`] to inspect.
 
 // A module uses only those above it; `docs/architecture.md` says what each is for.
-pub mod error;
+mod error;
 
-pub mod cache;
+mod cache;
 
-pub mod rpm;
+mod rpm;
 
-pub mod solver;
+mod solver;
 
-pub mod catalog;
+mod catalog;
 
-pub mod scenario;
+mod scenario;
 
-pub mod report;
+mod report;
 
-pub mod host;
+mod host;
 
-pub mod manager;
+mod manager;
 
-pub mod agent;
+mod agent;
 
-pub mod sim;
+mod sim;
 
 #[cfg(feature = "containers")]
-pub mod container;
+mod container;
 
-pub mod check;
+mod check;
 
-pub mod run;
+mod run;
 
-pub mod search;
+mod search;
 
-pub mod render;
+mod render;
 
-pub mod cli;
+mod cli;
 
 mod library;
 
+#[doc(hidden)]
+pub use cli::main;
 pub use library::{Error, Scenario, Suite};
 pub use render::{Finding, Resource, Run, Step};
 pub use report::Change;

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    pkgdrill::cli::main()
+    pkgdrill::main()
 }

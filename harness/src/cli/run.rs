@@ -11,6 +11,8 @@ use crate::error::{Error, Result};
 use crate::render::{Detail, Entry, printable};
 use crate::run::{Case, Runner, SnapshotPolicy, Target, in_order, snapshot};
 
+/// Up to here, the simulator is done before threads would pay.
+const FEW_CASES: usize = 4;
 /// From here on, even the simulator takes long enough for a progress bar.
 const MANY_CASES: usize = 500;
 
@@ -49,14 +51,17 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     let stale = snapshot::stale(&selection.paths, &cases);
     let cases = selection.pick(cases)?;
 
-    let detail = if cases.iter().map(|case| &case.path).all_equal() && targets.len() == 1 {
+    let is_one_file = cases.iter().map(|case| &case.path).all_equal();
+    let is_simulated = targets.iter().all(Target::is_simulator);
+    let jobs = if is_one_file && is_simulated && cases.len() <= FEW_CASES { 1 } else { jobs };
+    let detail = if is_one_file && targets.len() == 1 {
         Detail::Findings
     } else if targets.len() > 1 {
         Detail::Nothing
     } else {
         Detail::Line
     };
-    if cases.len() >= MANY_CASES || !targets.iter().all(Target::is_simulator) {
+    if cases.len() >= MANY_CASES || !is_simulated {
         reporter.show_progress(cases.len() * targets.len());
     }
     let runner = Runner { loader: load.loader(), snapshots: SnapshotPolicy::new(update) };

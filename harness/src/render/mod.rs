@@ -18,7 +18,7 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 
 pub use diagnostic::diagnostic;
-pub use human::{Detail, details, diff};
+pub use human::{Detail, details};
 pub use json::{Finding, Resource, Run, Step};
 pub use text::{printable, unstyled};
 

@@ -16,13 +16,13 @@ mod target;
 
 pub use comparison::{Aspect, Comparison, Difference, Strictness, compare};
 pub use compiler::CompileIn;
-pub use outline::{Outline, ResourceOutline, StepOutline, heading, with_versions};
+pub use outline::{Outline, StepOutline, heading, with_versions};
 pub use parallel::in_order;
 pub use play::play;
 pub use selection::{Case, Selection, Shard};
 pub use snapshot::{Judgement, SnapshotPolicy};
 pub use suite::{Ending, Outcome, Runner};
-pub use target::{Fake, REAL, SIMULATOR, Target, TargetOptions};
+pub use target::{Fake, SIMULATOR, Target, TargetOptions};
 
 /// Whether an environment variable is set to something that means yes.
 pub fn is_switched_on(variable: &str) -> bool {

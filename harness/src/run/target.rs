@@ -58,7 +58,7 @@ impl Target {
     }
 
     pub fn skip_reason(&self, scenario: &Scenario) -> Option<String> {
-        self.reason_to_skip(&Summary { only: scenario.only.clone(), manager: scenario.host.manager, tags: Vec::new() })
+        self.reason_to_skip(&scenario.summary())
     }
 
     pub fn reason_to_skip(&self, Summary { only, manager, .. }: &Summary) -> Option<String> {

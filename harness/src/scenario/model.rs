@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Expectations, FindingPattern};
+use super::{Expectations, FindingPattern, Summary};
 use crate::catalog::Catalog;
 use crate::rpm::{Nevra, Package, Repo};
 
@@ -28,6 +28,10 @@ pub struct Scenario {
 }
 
 impl Scenario {
+    pub fn summary(&self) -> Summary {
+        Summary { tags: self.tags.clone(), only: self.only.clone(), manager: self.host.manager }
+    }
+
     /// Every package that it knows of: in a repo, published by a step, or only installed. Some come twice.
     pub fn packages(&self) -> impl Iterator<Item = &Arc<Package>> {
         let published =

@@ -63,6 +63,8 @@ fn resources_at(scenario: &Scenario, step: usize) -> String {
 #[case::batch("steps: [apply: {batch: true}]", "does not support `batch`")]
 #[case::transactional("host: {transactional: 4}", "does not support `transactional`")]
 #[case::two_documents("about: a\n---\nabout: b", "3:1: a second YAML document")]
+#[case::empty("# nothing\n", "s.yaml: the file is empty")]
+#[case::no_break_space("about:\u{a0}x\ntags: y", "line 1 holds a no-break space")]
 #[case::syntax("about: [a", "this is not valid YAML")]
 #[case::manifest("about: x\ncatalog:\n  puppet: |\n    package { 'a': }\n    package { 'a': }\n", "s.yaml:5:")]
 #[case::facts("catalog: {puppet: 'if $x {}', facts: {a: true, b: 1.10}}", r#"compiled with {"a":true,"b":"1.10"}"#)]

@@ -74,7 +74,7 @@ fn no_path_leaves_the_project(#[case] scenario: &str) {
 
 #[test]
 fn a_link_in_a_folder_is_no_way_to_show_a_file() {
-    let project = Project::new().file("../secret", "hunter2: x").file("scenarios/a.yaml", "");
+    let project = Project::new().file("../secret", "hunter2: x").file("scenarios/a.yaml", "{}");
     symlink(project.path("../secret"), project.path("scenarios/b.yaml")).unwrap();
     project.pkgdrill("run").code(2).stderr(contains("leads outside the project").and(contains("hunter2").not()));
 }

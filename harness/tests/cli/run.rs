@@ -63,15 +63,15 @@ fn paths_filters_and_shards_pick_the_cases(#[case] arguments: &str, #[case] expe
         .file("scenarios/a.yaml", FLAPPING)
         .file("scenarios/sub/b.yaml", "tags: [slow]\ncatalog: {puppet: '', facts: facts.yaml}")
         .file("scenarios/sub/facts.yaml", "os: {family: RedHat}")
-        .file("scenarios/sub/c.yml", "")
-        .file("scenarios/.hidden/d.yaml", "")
-        .file("loose.yaml", "");
+        .file("scenarios/sub/c.yml", "{}")
+        .file("scenarios/.hidden/d.yaml", "{}")
+        .file("loose.yaml", "{}");
     assert_eq!(names_run(&project, arguments), expected);
 }
 
 #[test]
 fn a_filter_that_matches_nothing_is_no_pass() {
-    Project::new().file("a.yaml", "").pkgdrill("run . --tag typo").code(2).stderr(contains("no scenario matches"));
+    Project::new().file("a.yaml", "{}").pkgdrill("run . --tag typo").code(2).stderr(contains("no scenario matches"));
 }
 
 #[test]
@@ -117,7 +117,7 @@ fn a_missing_engine_is_one_message_and_exit_3() {
 
 #[test]
 fn colour_follows_the_environment() {
-    let project = Project::new().file("a.yaml", "");
+    let project = Project::new().file("a.yaml", "{}");
     let coloured = |variables: &[(&str, &str)]| {
         project.command("run .").envs(variables.to_vec()).assert().out().contains('\u{1b}')
     };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde_saphyr::granit_parser::{Event, Marker, Parser, ScalarStyle, Tag};
 
 use super::{Mark, Node, Value};
-use crate::error::InputError;
+use crate::error::{InputError, Location};
 
 const MAX_DEPTH: usize = 64;
 /// These two count an alias as all that it stands for.
@@ -17,11 +17,22 @@ pub fn parse(file: &Arc<str>, text: &str) -> Result<Node, InputError> {
     let mut builder = Builder { file, open: Vec::new(), anchors: HashMap::new(), total: Size::default(), root: None };
     for event in Parser::new_from_str(text.trim_start_matches('\u{feff}')) {
         let (event, span) = event.map_err(|error| {
-            InputError::new(format!("this is not valid YAML: {}", error.info())).at(mark(error.marker()).within(file))
+            let problem = InputError::new(format!("this is not valid YAML: {}", error.info()));
+            InputError { help: likely_cause(text), ..problem.at(mark(error.marker()).within(file)) }
         })?;
         builder.take(event, mark(&span.start))?;
     }
-    Ok(builder.root.unwrap_or_default())
+    builder.root.ok_or_else(|| InputError::new("the file is empty").at(Location::whole_file(file.clone())))
+}
+
+/// What pasting from a web page or a chat leaves behind.
+fn likely_cause(text: &str) -> Option<String> {
+    text.lines().zip(1..).find_map(|(line, number)| {
+        let cause = line.starts_with("```").then_some("Markdown's ``` fence");
+        let cause =
+            cause.or(line.contains('\u{a0}').then_some("a no-break space (U+00A0), which is no space to YAML"))?;
+        Some(format!("line {number} holds {cause}"))
+    })
 }
 
 fn mark(marker: &Marker) -> Mark {
