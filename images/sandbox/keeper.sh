@@ -1,6 +1,6 @@
 #!/bin/bash
 # PID 1 of a sandbox's container. It boots the host that scenarios see, and takes one order a line on standard input.
-# Usage: keeper.sh SECONDS_TO_LIVE DISK_SIZE ENTER_SCRIPT
+# Usage: keeper.sh SECONDS_TO_LIVE DISK_SIZE ENTER_SCRIPT CONFINE_SCRIPT
 #
 # The container's own root is read-only, so whatever runs here with SYS_ADMIN is the image's own.
 # The host is an overlay on that root, with namespaces of its own: it can neither see nor signal this process.
@@ -74,6 +74,7 @@ halt() {
 
 mkdir -p $state/{root,disk,cgroup}
 echo "$3" >$state/enter
+echo "$4" >$state/confine
 ln -s "$cgroup" $state/group
 host_mounts >$state/fstab
 mount -t cgroup2 cgroup2 $state/cgroup

@@ -7,6 +7,7 @@ context=$1
 rm -f /etc/debian_version /etc/os-release /usr/sbin/policy-rc.d
 cp -R "$context/files/." /
 ln -s ../usr/lib/os-release /etc/os-release
+ln -sf bash /bin/sh
 
 if [ -x /usr/bin/dnf5 ]; then
     ln -sf dnf5 /usr/bin/dnf
@@ -14,6 +15,7 @@ fi
 if [ -x /usr/bin/dnf ]; then
     ln -sf dnf /usr/bin/yum
     mkdir -p /etc/yum.repos.d
+    rm -f /etc/dnf/protected.d/*
     # Debian bundles plugins that EL ships apart, and that change what dnf does or prints.
     rm -f /usr/lib/python3/dist-packages/dnf-plugins/{local,leaves,show_leaves,system_upgrade,*transaction-actions,expired?pgp?keys}.py
 else
@@ -24,6 +26,12 @@ fi
 for plugin in /usr/lib/*/rpm-plugins/*.so; do
     echo "%__transaction_$(basename "$plugin" .so) %{nil}"
 done >>/etc/rpm/macros
+# Older builds of Debian's rpm advise against using it, in words that end up in the agent's messages.
+if rpm --force-debian --version >/dev/null 2>&1; then
+    for mode in -i -U -e --install --upgrade --erase; do
+        echo "rpm alias $mode --force-debian $mode"
+    done >/etc/popt
+fi
 rpm --initdb
 rpm --install "$context"/rpms/*.rpm
 

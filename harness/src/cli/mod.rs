@@ -6,6 +6,10 @@ mod editor;
 mod fuzz;
 mod graph;
 mod init;
+#[cfg(feature = "containers")]
+mod doctor;
+#[cfg(feature = "containers")]
+mod images;
 mod options;
 mod output;
 mod run;
@@ -53,6 +57,10 @@ enum Command {
     Init(init::Arguments),
     Schema(editor::Schema),
     Completions(editor::Completions),
+    #[cfg(feature = "containers")]
+    Images(images::Arguments),
+    #[cfg(feature = "containers")]
+    Doctor(doctor::Arguments),
 }
 
 fn dispatch(command: Command) -> Result<Verdict> {
@@ -66,6 +74,10 @@ fn dispatch(command: Command) -> Result<Verdict> {
         Command::Init(arguments) => init::run(arguments),
         Command::Schema(arguments) => editor::schema(arguments),
         Command::Completions(arguments) => editor::completions(arguments),
+        #[cfg(feature = "containers")]
+        Command::Images(arguments) => images::run(arguments),
+        #[cfg(feature = "containers")]
+        Command::Doctor(arguments) => doctor::run(arguments),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Real tools in containers.
 
 mod compile;
+pub mod doctor;
 pub mod engine;
 pub mod image;
 mod rig;
@@ -12,4 +13,4 @@ pub use compile::{PuppetCompiler, pack_modules};
 pub use image::Image;
 pub use rig::{ContainerRig, Containers, Options};
 pub use sandbox::{Sandbox, Stream};
-pub use sweep::Cleanup;
+pub use sweep::{Cleanup, sweep};

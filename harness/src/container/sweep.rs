@@ -43,10 +43,14 @@ impl Drop for Cleanup {
     }
 }
 
+/// Removes what this owner's dead runs left, as every run does before its first container.
+pub fn sweep() -> Result<(), EnvironmentError> {
+    Run::current(Engine::get()?).map(drop)
+}
+
 /// Makes a container that is this run's to remove, and returns its name.
 pub(super) fn create(engine: &'static Engine, mut body: ContainerCreateBody) -> Result<String, EnvironmentError> {
-    static RUN: OnceLock<Result<Run, EnvironmentError>> = OnceLock::new();
-    let run = RUN.get_or_init(|| Run::begin(engine)).as_ref().map_err(Clone::clone)?;
+    let run = Run::current(engine)?;
     let expiry = humantime::format_rfc3339_seconds(SystemTime::now() + LIFETIME).to_string();
     let labels = [(OWNER_LABEL, &run.owner), (RUN_LABEL, &run.id), (EXPIRY_LABEL, &expiry)];
     body.labels = Some(labels.into_iter().map(|(label, value)| (label.to_owned(), value.clone())).collect());
@@ -89,6 +93,12 @@ struct Run {
 }
 
 impl Run {
+    /// The first call sweeps.
+    fn current(engine: &'static Engine) -> Result<&'static Self, EnvironmentError> {
+        static RUN: OnceLock<Result<Run, EnvironmentError>> = OnceLock::new();
+        RUN.get_or_init(|| Self::begin(engine)).as_ref().map_err(Clone::clone)
+    }
+
     fn begin(engine: &'static Engine) -> Result<Self, EnvironmentError> {
         remove_live_on_signals(engine).map_err(EnvironmentError::during("listening for signals"))?;
         let _alone = cache::lock("runs")?;

@@ -2,25 +2,28 @@
 
 use std::collections::VecDeque;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::path::Path;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
-use testcontainers::bollard::query_parameters::{BuildImageOptions, CreateImageOptions, RemoveImageOptions};
+use testcontainers::bollard::models::BuildInfoAux;
+use testcontainers::bollard::query_parameters::{BuildImageOptions, CreateImageOptions, ListImagesOptions};
 use testcontainers::bollard::{body_full, body_try_stream};
 
 use super::stock::Context;
-use super::{Found, Image, NoOptions, SURVEY_LABEL, Stock, Survey};
+use super::{Found, Image, SURVEY_LABEL, Stock, Survey, details_of, remove};
 use crate::cache;
-use crate::container::Sandbox;
 use crate::container::engine::Engine;
 use crate::error::EnvironmentError;
 
-const SMOKE_TEST: &str = include_str!("../../../../images/smoke-test.sh");
+/// How much of a failed stage's output the error shows.
+const LOG_LINES: usize = 12;
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(5);
+const IMPORT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
 impl Stock {
     /// The build of today's sources, if the engine has it.
@@ -29,25 +32,49 @@ impl Stock {
     }
 
     /// Builds the image unless the engine has it.
-    pub fn ensure(&self, base: Option<&str>) -> Result<Image, EnvironmentError> {
+    pub(super) fn ensure(&self) -> Result<Image, EnvironmentError> {
         if let Some(found) = self.built()? {
             return found.accept(self.name);
         }
         let _only_builder = cache::lock(&self.repository())?;
         match self.built()? {
             Some(found) => found.accept(self.name),
-            None => self.build(base),
+            None => self.build(None),
         }
     }
 
-    /// Builds the image anew, with the packages that its suite has now.
+    /// Builds the image anew, with the packages that its suite has now. If that fails, the old build stays.
     pub fn rebuild(&self, base: Option<&str>) -> Result<Image, EnvironmentError> {
         let _only_builder = cache::lock(&self.repository())?;
-        self.build(base)
+        let old = self.built()?;
+        let image = self.build(base)?;
+        if let Some(old) = old {
+            // The engine refuses while a container uses it.
+            let _ = remove(&old.id);
+        }
+        Ok(image)
+    }
+
+    /// Every build that the engine has, of today's sources or of others.
+    pub fn builds(&self) -> Result<Vec<String>, EnvironmentError> {
+        let (engine, repository) = (Engine::get()?, self.repository());
+        let filters = Some([("reference".to_owned(), vec![repository.clone()])].into());
+        let options = ListImagesOptions { filters, ..Default::default() };
+        let images = engine.call("listing images", engine.api.list_images(Some(options)))?;
+        let tags = images.into_iter().flat_map(|image| image.repo_tags);
+        Ok(tags.filter(|tag| self.is_build(tag)).sorted().collect())
+    }
+
+    /// The base image that a build starts from, or none for mmdebstrap. The engine pulls one that it lacks.
+    pub fn default_base(&self) -> Result<Option<String>, EnvironmentError> {
+        let debian = format!("debian:{}", self.suite);
+        let is_wanted = details_of(&debian)?.is_some() || answer_of(&["mmdebstrap", "--version"]).is_none();
+        Ok(is_wanted.then_some(debian))
     }
 
     fn build(&self, base: Option<&str>) -> Result<Image, EnvironmentError> {
-        let mut build = Build { stock: self, engine: Engine::get()?, began: Instant::now(), log: VecDeque::new() };
+        let began = Instant::now();
+        let mut build = Build { stock: self, engine: Engine::get()?, began, last_shown: began, log: VecDeque::new() };
         build.run(base).map_err(|error| {
             let log = build.log.iter().format_with("", |line, write| write(&format_args!("\n  {line}")));
             EnvironmentError::new(format!("the image {} could not be built: {error}{log}", self.name))
@@ -60,23 +87,22 @@ struct Build<'a> {
     stock: &'a Stock,
     engine: &'static Engine,
     began: Instant,
+    last_shown: Instant,
     /// The last lines that the current stage printed.
     log: VecDeque<String>,
 }
 
 impl Build<'_> {
     fn run(&mut self, base: Option<&str>) -> Result<(), EnvironmentError> {
-        let (engine, context) = (self.engine, self.stock.context()?);
-        let debian = format!("debian:{}", self.stock.suite);
-        let has_debian = engine.find("looking for a base", engine.api.inspect_image(&debian, None::<NoOptions>))?;
+        let context = self.stock.context()?;
+        let base = base.map_or_else(|| self.stock.default_base(), |base| Ok(Some(base.into())))?;
         let draft = match base {
-            None if has_debian.is_none() && has_mmdebstrap() => self.bootstrap(&context)?,
-            _ => self.build_on(base.unwrap_or(&debian), &context)?,
+            Some(base) => self.build_on(&base, &context)?,
+            None => self.bootstrap(&context)?,
         };
-        let outcome = self.smoke_test(&draft).and_then(|survey| self.tag(&draft, &survey));
+        let outcome = self.test(&draft).and_then(|survey| self.tag(&draft, &survey));
         if outcome.is_err() {
-            let removal = engine.api.remove_image(&draft, None::<RemoveImageOptions>, None);
-            let _ = engine.call("removing the draft", removal);
+            let _ = remove(&draft);
         }
         outcome
     }
@@ -94,11 +120,11 @@ impl Build<'_> {
         self.stage("importing it");
         let chunks = std::iter::from_fn(move || {
             let mut chunk = Vec::new();
-            let read = archive.by_ref().take(1 << 20).read_to_end(&mut chunk);
+            let read = (&mut archive).take(1 << 20).read_to_end(&mut chunk);
             read.map(|size| (size > 0).then(|| Bytes::from(chunk))).transpose()
         });
         let options = CreateImageOptions { from_src: Some("-".into()), ..Default::default() };
-        let api = self.engine.api.clone().with_timeout(std::time::Duration::from_secs(30 * 60));
+        let api = self.engine.api.clone().with_timeout(IMPORT_TIMEOUT);
         let import = api.create_image(Some(options), Some(body_try_stream(stream::iter(chunks))), None);
         let messages: Vec<_> = self.engine.call("importing", import.try_collect())?;
         let id =
@@ -143,16 +169,10 @@ impl Build<'_> {
         self.build_in_engine(context, BuildImageOptions { buildargs, networkmode, ..Default::default() })
     }
 
-    fn smoke_test(&mut self, draft: &str) -> Result<Survey, EnvironmentError> {
+    fn test(&mut self, draft: &str) -> Result<Survey, EnvironmentError> {
         self.stage("testing it");
         let found = Found { id: draft.into(), reference: draft.into(), bytes: 0, survey: Survey::take(draft)? };
-        let output = Sandbox::start(&found.accept(self.stock.name)?)?.exec(&["sh", "-c", SMOKE_TEST])?;
-        if output.succeeded() {
-            return Ok(found.survey);
-        }
-        self.note(&output.stdout);
-        self.note(&output.stderr);
-        Err(EnvironmentError::new("it failed its smoke test"))
+        found.accept(self.stock.name)?.smoke_test().map(|()| found.survey)
     }
 
     fn tag(&mut self, draft: &str, survey: &Survey) -> Result<(), EnvironmentError> {
@@ -173,27 +193,32 @@ impl Build<'_> {
         let mut id = None;
         while let Some(message) = engine.call("the engine", async { messages.next().await.transpose() })? {
             self.note(&message.stream.unwrap_or_default());
-            id = image_id(message.aux).or(id);
+            if let Some(BuildInfoAux::Default(image)) = message.aux {
+                id = image.id;
+            }
         }
         id.ok_or_else(|| EnvironmentError::new("the engine built nothing"))
     }
 
     fn stage(&mut self, text: &str) {
         self.log.clear();
-        eprintln!("image {} [{:>3} s] {text}", self.stock.name, self.began.elapsed().as_secs());
+        self.show(text);
     }
 
     fn note(&mut self, text: &str) {
         let lines = text.lines().map(|line| anstream::adapter::strip_str(line.trim_end()).to_string());
         self.log.extend(lines.filter(|line| !line.is_empty()));
-        self.log.drain(..self.log.len().saturating_sub(12));
+        self.log.drain(..self.log.len().saturating_sub(LOG_LINES));
+        if self.last_shown.elapsed() >= PROGRESS_INTERVAL
+            && let Some(line) = self.log.back()
+        {
+            self.show(&format!("  {line:.80}"));
+        }
     }
-}
 
-fn image_id(aux: Option<testcontainers::bollard::models::BuildInfoAux>) -> Option<String> {
-    match aux? {
-        testcontainers::bollard::models::BuildInfoAux::Default(image) => image.id,
-        _ => None,
+    fn show(&mut self, text: &str) {
+        self.last_shown = Instant::now();
+        let _ = writeln!(io::stderr(), "image {} [{:>3} s] {text}", self.stock.name, self.began.elapsed().as_secs());
     }
 }
 
@@ -209,10 +234,6 @@ fn pack(context: &Context) -> io::Result<Vec<u8>> {
         archive.append_data(&mut header, path, content.as_slice())?;
     }
     archive.into_inner()
-}
-
-pub fn has_mmdebstrap() -> bool {
-    answer_of(&["mmdebstrap", "--version"]).is_some()
 }
 
 /// The checks of a Release file's dates, as far as the machine's own apt has settings for them.

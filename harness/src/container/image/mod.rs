@@ -10,11 +10,15 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use itertools::Itertools;
 pub use stock::{BASE_PACKAGES, STOCK, Stock};
 pub use survey::{NEEDS, Survey};
+use testcontainers::bollard::models::ImageInspect;
+use testcontainers::bollard::query_parameters::{InspectImageOptions, RemoveImageOptions};
 
+use super::Sandbox;
 use super::engine::Engine;
 use crate::error::EnvironmentError;
 use crate::scenario::Manager;
 
+const SMOKE_TEST: &str = include_str!("../../../../images/smoke-test.sh");
 /// Holds a stock image's [`Survey`], so that no run has to take it again.
 const SURVEY_LABEL: &str = "pkgdrill.survey";
 
@@ -37,10 +41,14 @@ pub enum Fit {
     Unfit(String),
 }
 
+/// `target`, or for `real` the first stock image with this manager.
+pub fn name_for(target: &str, manager: Manager) -> &str {
+    STOCK.iter().find(|stock| target == "real" && stock.manager == manager).map_or(target, |stock| stock.name)
+}
+
 /// The image that `target` means for a scenario with this manager. A stock image that doesn't fit is not built.
 pub fn for_target(target: &str, manager: Manager) -> Result<Fit, EnvironmentError> {
-    let fitting_stock = STOCK.iter().find(|stock| target == "real" && stock.manager == manager);
-    let name = fitting_stock.map_or(target, |stock| stock.name);
+    let name = name_for(target, manager);
     let offered = match Stock::named(name) {
         Some(stock) => stock.manager,
         None => Image::named(name)?.manager,
@@ -60,10 +68,21 @@ impl Image {
         static LOOKUPS: Mutex<BTreeMap<String, Lookup>> = Mutex::new(BTreeMap::new());
         let lookup = LOOKUPS.lock().unwrap_or_else(PoisonError::into_inner).entry(name.into()).or_default().clone();
         let look_up = || match Stock::named(name) {
-            Some(stock) => stock.ensure(None),
+            Some(stock) => stock.ensure(),
             None => Found::of_user(name)?.accept(name),
         };
         lookup.get_or_init(look_up).clone()
+    }
+
+    /// Boots it, and has the agent look up a package.
+    pub(super) fn smoke_test(&self) -> Result<(), EnvironmentError> {
+        let output = Sandbox::start(self)?.exec(&["sh", "-c", SMOKE_TEST])?;
+        if output.succeeded() {
+            return Ok(());
+        }
+        Err(EnvironmentError::new(
+            anstream::adapter::strip_str(&output.stderr).to_string().lines().rev().take(2).join(": "),
+        ))
     }
 }
 
@@ -87,18 +106,14 @@ impl Found {
     }
 
     fn look_up(reference: &str) -> Result<Option<Self>, EnvironmentError> {
-        let engine = Engine::get()?;
-        let doing = format!("looking into the image `{reference}`");
-        let Some(details) = engine.find(&doing, engine.api.inspect_image(reference, None::<NoOptions>))? else {
-            return Ok(None);
-        };
+        let Some(details) = details_of(reference)? else { return Ok(None) };
         let id = details.id.unwrap_or_default();
         // An image built on a stock one inherits the label, and may have other tools.
-        let is_stock = STOCK.iter().any(|stock| reference.starts_with(&format!("{}:", stock.repository())));
+        let is_stock = STOCK.iter().any(|stock| stock.is_build(reference));
         let label = details.config.and_then(|config| config.labels?.remove(SURVEY_LABEL)).filter(|_| is_stock);
         let survey = match label.and_then(|json| serde_json::from_str(&json).ok()) {
             Some(survey) => survey,
-            None => Survey::cached(&id).map_err(EnvironmentError::during(&doing))?,
+            None => Survey::cached(&id).map_err(EnvironmentError::during(format!("looking into `{reference}`")))?,
         };
         Ok(Some(Self { id, reference: reference.into(), bytes: details.size.unwrap_or(0).unsigned_abs(), survey }))
     }
@@ -120,7 +135,20 @@ impl Found {
     }
 }
 
-type NoOptions = testcontainers::bollard::query_parameters::InspectImageOptions;
+fn details_of(reference: &str) -> Result<Option<ImageInspect>, EnvironmentError> {
+    let engine = Engine::get()?;
+    engine.find(
+        format!("looking for the image `{reference}`"),
+        engine.api.inspect_image(reference, None::<InspectImageOptions>),
+    )
+}
+
+/// Fails while a container uses the image.
+pub fn remove(reference: &str) -> Result<(), EnvironmentError> {
+    let engine = Engine::get()?;
+    let removal = engine.api.remove_image(reference, None::<RemoveImageOptions>, None);
+    engine.find(format!("removing {reference}"), removal).map(drop)
+}
 
 #[cfg(test)]
 mod tests {

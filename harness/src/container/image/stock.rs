@@ -23,7 +23,6 @@ pub struct Stock {
 }
 
 const COMMON_PACKAGES: &[&str] = &[
-    "libcap2-bin",
     "mount",
     "passwd",
     "procps",
@@ -38,6 +37,7 @@ const COMMON_PACKAGES: &[&str] = &[
 const DNF: &[&str] = &["dnf", "dnf-plugins-core"];
 const ZYPPER: &[&str] = &["zypper", "libzypp-bin", "libzypp-common", "libzypp-config"];
 const EL: &[&str] = &["common", "el"];
+const OLD_EL: &[&str] = &["common", "el", "yumrepo"];
 const SLES: &[&str] = &["common", "sles"];
 
 /// The target `real` is the first of these that has the scenario's manager.
@@ -45,7 +45,7 @@ pub const STOCK: &[Stock] = &[
     Stock { name: "dnf4", suite: "trixie", manager: Manager::Dnf, packages: DNF, layers: EL },
     Stock { name: "dnf5", suite: "forky", manager: Manager::Dnf5, packages: &["dnf5"], layers: EL },
     Stock { name: "zypper", suite: "trixie", manager: Manager::Zypper, packages: ZYPPER, layers: SLES },
-    Stock { name: "dnf4-bookworm", suite: "bookworm", manager: Manager::Dnf, packages: DNF, layers: EL },
+    Stock { name: "dnf4-bookworm", suite: "bookworm", manager: Manager::Dnf, packages: DNF, layers: OLD_EL },
     Stock { name: "zypper-bookworm", suite: "bookworm", manager: Manager::Zypper, packages: ZYPPER, layers: SLES },
 ];
 
@@ -64,6 +64,14 @@ impl Stock {
     /// The engine's name for every build of this image.
     pub(super) fn repository(&self) -> String {
         format!("pkgdrill-{}", self.name)
+    }
+
+    /// Whether pkgdrill gave this name, rather than the user.
+    pub(super) fn is_build(&self, reference: &str) -> bool {
+        let key_length = cache::content_key([""]).len();
+        reference.split_once(':').is_some_and(|(repository, key)| {
+            repository == self.repository() && key.len() == key_length && hex::decode(key).is_ok()
+        })
     }
 
     /// The engine's name for the build of today's sources.
@@ -124,6 +132,14 @@ mod tests {
     #[test]
     fn every_image_has_a_key_of_its_own() {
         assert!(STOCK.iter().map(|stock| stock.tag().replace(&stock.repository(), "")).all_unique());
+    }
+
+    #[test]
+    fn a_tag_of_the_user_is_no_build() {
+        let stock = Stock::named("dnf4").unwrap();
+        assert!(stock.is_build(&stock.tag()));
+        assert!(!stock.is_build("pkgdrill-dnf4:mine"));
+        assert!(!stock.is_build(&Stock::named("dnf4-bookworm").unwrap().tag()));
     }
 
     #[test]

@@ -33,15 +33,13 @@ pub const NEEDS: &[Need] = &[
     tool(&["dnf5", "dnf", "zypper"], "the package manager"),
     tool(&["puppet"], "the agent"),
     tool(&["systemd"], "services and reboots"),
-    utility(&["ruby"], "watching the host"),
+    utility(&["ruby"], "confining and watching the host"),
     utility(&["bash"], "starting the host"),
     utility(&["mount"], "starting the host; from util-linux"),
     utility(&["unshare"], "starting the host; from util-linux"),
     utility(&["nsenter"], "running commands; from util-linux"),
-    utility(&["capsh"], "dropping capabilities; from libcap"),
     utility(&["find"], "rebooting; from findutils"),
     utility(&["tar"], "copying files in"),
-    utility(&["useradd"], "users and groups; from shadow"),
 ];
 
 /// Program → its version, which is empty for a utility.
@@ -83,7 +81,7 @@ impl Survey {
         need.programs.iter().find_map(|program| Some((*program, self.0.get(*program)?.as_str())))
     }
 
-    pub(super) fn versions(&self) -> BTreeMap<String, String> {
+    pub fn versions(&self) -> BTreeMap<String, String> {
         let found = NEEDS.iter().filter(|need| need.versioned).filter_map(|need| self.meeting(need));
         found.map(|(program, version)| (program.to_owned(), version.to_owned())).collect()
     }

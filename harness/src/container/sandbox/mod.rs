@@ -28,6 +28,7 @@ use crate::host::Output;
 
 const KEEPER_SCRIPT: &str = include_str!("../../../../images/sandbox/keeper.sh");
 const ENTER_SCRIPT: &str = include_str!("../../../../images/sandbox/enter.sh");
+const CONFINE_SCRIPT: &str = include_str!("../../../../images/sandbox/confine.rb");
 /// Where the keeper puts [`ENTER_SCRIPT`].
 const ENTER: [&str; 2] = ["/bin/bash", "/run/pkgdrill/enter"];
 const DISK_SIZE: &str = "2g";
@@ -44,7 +45,7 @@ impl Sandbox {
     pub fn start(image: &Image) -> Result<Self, EnvironmentError> {
         let expiry = Instant::now() + sweep::LIFETIME;
         let seconds = sweep::LIFETIME.as_secs().to_string();
-        let command = ["/bin/bash", "-c", KEEPER_SCRIPT, "keeper", &seconds, DISK_SIZE, ENTER_SCRIPT];
+        let command = ["/bin/bash", "-c", KEEPER_SCRIPT, "keeper", &seconds, DISK_SIZE, ENTER_SCRIPT, CONFINE_SCRIPT];
         let (container, mut keeper) = Container::launch(&image.id, &command, Rights::Mounting)?;
         keeper.set_patience(KEEPER_PATIENCE);
         let sandbox = Self { container, keeper: Mutex::new(keeper), expiry };
