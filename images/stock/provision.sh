@@ -20,6 +20,8 @@ if [ -x /usr/bin/dnf ]; then
     rm -f /usr/lib/python3/dist-packages/dnf-plugins/{local,leaves,show_leaves,system_upgrade,*transaction-actions,expired?pgp?keys}.py
 else
     mkdir -p /etc/zypp/repos.d
+    # It makes zypper refuse every transaction on a host without a package named glibc.
+    rm -f /etc/zypp/systemCheck
 fi
 
 # rpm's plugins need what a container lacks: namespaces, D-Bus, an audit log.
