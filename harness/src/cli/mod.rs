@@ -8,6 +8,8 @@ mod graph;
 mod init;
 #[cfg(feature = "containers")]
 mod doctor;
+mod fuzz;
+mod graph;
 #[cfg(feature = "containers")]
 mod images;
 mod options;

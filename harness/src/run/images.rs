@@ -2,7 +2,7 @@
 
 use super::target::REAL;
 use super::{TargetOptions, play};
-use crate::container::image::{self, Fit, STOCK};
+use crate::container::image::{self, Fit};
 use crate::container::{Containers, Options, engine};
 use crate::error::{InputError, Result};
 use crate::report::Report;
@@ -25,8 +25,7 @@ impl Images {
     }
 
     pub fn name_for(&self, manager: Manager) -> &str {
-        let stock = STOCK.iter().find(|stock| self.target == REAL && stock.manager == manager);
-        stock.map_or(&self.target, |stock| stock.name)
+        image::name_for(&self.target, manager)
     }
 
     /// An image that can't be had is no reason to skip: running on it says what is wrong.
