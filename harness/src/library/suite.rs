@@ -56,6 +56,12 @@ impl Suite {
         libtest_mimic::run(&arguments, trials).exit_code()
     }
 
+    /// Why tests on `target` can't run on this machine, for a test program that has cases of its own.
+    /// Under `PKGDRILL_REQUIRE_CONTAINERS` there is never a reason, so that they fail instead.
+    pub fn reason_to_ignore(target: &str) -> Option<String> {
+        reason_to_ignore(&Target::new(target, &TargetOptions::default()))
+    }
+
     fn trials(&self, listing: bool) -> Result<Vec<Trial>> {
         let selection = Selection { paths: vec![self.folder.clone()], ..Selection::default() };
         let cases = selection.cases(1)?;
@@ -91,11 +97,7 @@ impl Bench {
     }
 
     fn reason_to_ignore(&self, case: &Case) -> Option<String> {
-        match self.target.as_ref().map_err(Clone::clone).and_then(|target| target.probe().map(|()| target)) {
-            Ok(target) => target.reason_to_skip(&case.summary().ok()?),
-            Err(_) if is_switched_on("PKGDRILL_REQUIRE_CONTAINERS") => None,
-            Err(error) => Some(error.to_string()),
-        }
+        reason_to_ignore(&self.target).or_else(|| self.target.as_ref().ok()?.reason_to_skip(&case.summary().ok()?))
     }
 
     fn run(&self, case: &Case) -> Result<Completion, Failed> {
@@ -111,6 +113,11 @@ impl Bench {
             }),
         }
     }
+}
+
+fn reason_to_ignore(target: &Result<Target>) -> Option<String> {
+    let trouble = target.as_ref().map_err(Clone::clone).and_then(Target::probe).err()?;
+    (!is_switched_on("PKGDRILL_REQUIRE_CONTAINERS")).then(|| trouble.to_string())
 }
 
 fn deal_with(stale: &[PathBuf], update: bool) -> Result<(), Failed> {
