@@ -2,16 +2,14 @@
 
 mod check;
 mod compare;
-mod editor;
-mod fuzz;
-mod graph;
-mod init;
 #[cfg(feature = "containers")]
 mod doctor;
+mod editor;
 mod fuzz;
 mod graph;
 #[cfg(feature = "containers")]
 mod images;
+mod init;
 mod options;
 mod output;
 mod run;

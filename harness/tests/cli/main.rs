@@ -1,8 +1,8 @@
 //! Tests through the `pkgdrill` binary: one module a command or topic.
 
-mod paths;
 #[cfg(feature = "containers")]
 mod engine;
+mod paths;
 mod project;
 mod reports;
 mod run;
