@@ -17,18 +17,23 @@ pub fn check(evidence: &Evidence, claimed: &HashSet<String>) -> Vec<Finding> {
         for resource in
             agent.resources.iter().filter(|it| it.status == Status::Changed && !acted.contains(it.reference.as_str()))
         {
-            let Some(wanted) = step.wishes.of_resource(&resource.reference) else { continue };
-            let Some(change) = resource.changes.first() else { continue };
-            if claimed.contains(wanted.bare_subject())
-                || resource.changes.iter().any(|change| makes_no_event(step, wanted, change))
-            {
-                continue;
-            }
-            let finding = findings.entry(&resource.reference).or_insert_with(|| explain(step, wanted));
+            // What a folder or a `tidy` generates is a file too.
+            let wanted = step.wishes.of_resource(&resource.reference);
+            let is_judged = match wanted {
+                Some(wanted) => {
+                    !claimed.contains(wanted.bare_subject())
+                        && !resource.changes.iter().any(|change| makes_no_event(step, wanted, change))
+                }
+                None => resource.generated_by.is_some() && resource.reference.starts_with("File["),
+            };
+            let Some(change) = resource.changes.first().filter(|_| is_judged) else { continue };
+            let finding =
+                findings.entry(&resource.reference).or_insert_with(|| explain(step, &resource.reference, wanted));
             let Change { property, previous, desired, .. } = change;
-            finding
-                .evidence
-                .push((step.label.clone(), format!("{} reported {property} {previous} → {desired}", wanted.reference)));
+            finding.evidence.push((
+                step.label.clone(),
+                format!("{} reported {property} {previous} → {desired}", resource.reference),
+            ));
         }
     }
     findings.into_values().collect()
@@ -48,10 +53,10 @@ fn makes_no_event(step: &Step, wanted: &Wanted, change: &Change) -> bool {
     }
 }
 
-fn explain(step: &Step, wanted: &Wanted) -> Finding {
-    let reference = &wanted.reference;
-    let mover =
-        step.events().find(|event| event.action.package().is_some_and(|build| build.name == wanted.bare_subject()));
+fn explain(step: &Step, reference: &str, wanted: Option<&Wanted>) -> Finding {
+    let mover = step.events().find(|event| {
+        event.action.package().is_some_and(|build| Some(&*build.name) == wanted.map(Wanted::bare_subject))
+    });
     let call = step.report.commands.iter().rfind(|call| call.by.as_deref() == Some(reference));
     let (cause, fix) = match (mover, call) {
         (Some(event), _) => (
@@ -67,13 +72,13 @@ fn explain(step: &Step, wanted: &Wanted) -> Finding {
             "ask for a version that the package manager will install, or pass it the option that lets it".to_owned(),
         ),
         (None, None) => (
-            "the agent's command succeeded without effect".to_owned(),
+            "the agent counts as done what the host did not do, such as removing a folder without `force`".to_owned(),
             format!("ask {reference} for a state that the host can take"),
         ),
     };
     Finding {
         check: CheckName::PhantomChange,
-        subjects: vec![reference.clone()],
+        subjects: vec![reference.to_owned()],
         summary: format!("{reference} reports a change that did not happen"),
         evidence: Vec::new(),
         cause,
