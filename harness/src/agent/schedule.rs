@@ -105,3 +105,51 @@ impl Schedule {
         self.slots[heir].followers = move_on;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::catalog::{Edge, Node, Origin};
+
+    /// Each node in the order of its turn, with what reached it.
+    fn walk(
+        sent: &[(bool, bool)],
+        junctions: usize,
+        edges: &[(NodeId, NodeId)],
+        refresh: bool,
+    ) -> Vec<(NodeId, bool, Notice)> {
+        let mut graph = Graph::default();
+        let kinds = sent.iter().map(|_| NodeKind::Resource { refreshable: true });
+        for kind in kinds.chain(vec![NodeKind::Junction; junctions]) {
+            graph.add_node(Node { reference: String::new(), kind, location: None });
+        }
+        edges.iter().for_each(|&(from, to)| graph.add_edge(Edge { from, to, refresh, origin: Origin::Containment }));
+        let mut schedule = Schedule::new(&graph);
+        let turn = || {
+            let node = schedule.take_next()?;
+            let (received, (failed, changed)) = (schedule.received(node), sent[node]);
+            schedule.finish(node, Signal { failed, notice: if changed { Notice::Changed } else { Notice::Quiet } });
+            Some((node, received.failed, received.notice))
+        };
+        std::iter::from_fn(turn).collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_junction_acts_as_all_the_edges_that_it_stands_for(
+            nodes in Just((0..9).collect::<Vec<NodeId>>()).prop_shuffle(),
+            (before, after) in (1..4usize, 1..4usize),
+            sent in prop::collection::vec(any::<(bool, bool)>(), 9),
+            refresh: bool,
+        ) {
+            let (from, to) = (&nodes[..before], &nodes[before..before + after]);
+            let product: Vec<_> = itertools::iproduct!(from.iter().copied(), to.iter().copied()).collect();
+            let sum: Vec<_> = from.iter().map(|&from| (from, 9)).chain(to.iter().map(|&to| (9, to))).collect();
+            prop_assert_eq!(walk(&sent, 1, &sum, refresh), walk(&sent, 0, &product, refresh));
+        }
+    }
+}

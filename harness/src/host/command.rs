@@ -26,7 +26,7 @@ pub enum Role {
     /// An `exec` resource's command. It makes an event with this subject, which hides a sensitive command.
     Exec { shown: String },
     /// An `onlyif` or `unless`. The simulator answers an undeclared one so that the command runs once.
-    Guard { runs_on_success: bool },
+    Guard { runs_on_success: bool, sensitive: bool },
 }
 
 impl Command {

@@ -53,7 +53,8 @@ impl Host for Machine<'_> {
             Role::Exec { shown } if !self.is_halted() => Some(shown),
             _ => None,
         };
-        self.work.sensitive = shown.is_some_and(|shown| shown.contains("redacted]"));
+        self.work.sensitive = shown.is_some_and(|shown| shown.contains("redacted]"))
+            || matches!(command.role, Role::Guard { sensitive: true, .. });
         shown.iter().for_each(|&shown| self.record(Action::Exec(shown.clone())));
         (self.work.guesses, self.work.commands_run, self.work.text_made, self.work.exposed) = (0, 0, 0, true);
         self.clock.restart_timeout(command.timeout);
@@ -64,7 +65,7 @@ impl Host for Machine<'_> {
         match (&command.role, output.ending) {
             (_, Ending::Deadline | Ending::Killed) => output.exit_code = 137,
             (_, Ending::TimedOut) => output.exit_code = 143,
-            (Role::Guard { runs_on_success }, _) if self.work.guesses > 0 => {
+            (Role::Guard { runs_on_success, .. }, _) if self.work.guesses > 0 => {
                 output.exit_code = self.answer_for_guard(*runs_on_success);
             }
             (Role::Exec { .. }, _) if self.work.guard_guessed && output.succeeded() => {

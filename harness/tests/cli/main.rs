@@ -4,6 +4,7 @@
 mod engine;
 mod paths;
 mod project;
+mod puppet;
 mod reports;
 mod run;
 mod snapshots;

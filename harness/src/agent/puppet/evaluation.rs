@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use crate::agent::machine::{Attempt, Machine, caught};
 use crate::agent::schedule::Notice;
+use crate::catalog::puppet::types::Item;
 use crate::report::{Change, ResourceReport};
 use crate::scenario::Status;
 
@@ -26,7 +27,12 @@ struct Property {
     left_at: Option<String>,
 }
 
+pub fn blank(item: &Item, status: Status) -> ResourceReport {
+    ResourceReport { generated_by: item.generated_by.clone(), ..ResourceReport::new(&item.reference, status) }
+}
+
 pub struct Evaluation<'a, 'host> {
+    item: &'a Item,
     pub machine: &'a mut Machine<'host>,
     pub memory: &'a mut Memory,
     pub noop: bool,
@@ -39,16 +45,32 @@ pub struct Evaluation<'a, 'host> {
 }
 
 impl<'a, 'host> Evaluation<'a, 'host> {
-    pub fn new(report: ResourceReport, noop: bool, machine: &'a mut Machine<'host>, memory: &'a mut Memory) -> Self {
-        Self { machine, memory, noop, report, notice: Notice::Quiet, drops_refreshes: false, properties: Vec::new() }
+    pub fn new(item: &'a Item, noop: bool, machine: &'a mut Machine<'host>, memory: &'a mut Memory) -> Self {
+        let report = blank(item, Status::Unchanged);
+        Self {
+            item,
+            machine,
+            memory,
+            noop,
+            report,
+            notice: Notice::Quiet,
+            drops_refreshes: false,
+            properties: Vec::new(),
+        }
     }
 
     /// Declares a managed property. This comes before its [`Self::change`].
     pub fn manages(&mut self, name: &'static str, desired: Option<impl ToString>) {
-        let property = |desired: String| Property { name, desired, sensitive: false, left_at: None };
+        let sensitive = self.is_sensitive(name);
+        let property = |desired: String| Property { name, desired, sensitive, left_at: None };
         self.properties.extend(desired.map(|desired| property(desired.to_string())));
     }
 
+    fn is_sensitive(&self, name: &str) -> bool {
+        name.ends_with("password") || self.item.sensitive.iter().any(|sensitive| sensitive == name)
+    }
+
+    /// Redacts a property that gives away a sensitive parameter of another name.
     pub fn hides(&mut self, name: &str) {
         self.properties.iter_mut().filter(|property| property.name == name).for_each(|found| found.sensitive = true);
     }
@@ -72,7 +94,8 @@ impl<'a, 'host> Evaluation<'a, 'host> {
 
     /// Reports a change that asks nothing of the host and is never corrective.
     pub fn announce(&mut self, name: &str, desired: &str) {
-        let (property, previous, desired) = (name.into(), "absent".into(), desired.into());
+        let (previous, desired) = if self.is_sensitive(name) { (REDACTED, REDACTED) } else { ("absent", desired) };
+        let (property, previous, desired) = (name.into(), previous.into(), desired.into());
         self.report.changes.push(Change { property, previous, desired, corrective: false });
         self.raise(if self.noop { Notice::WouldChange } else { Notice::Changed });
     }

@@ -45,11 +45,8 @@ fn unwanted(item: &Item, inventory: &Inventory, machine: &mut Machine) -> Attemp
         Spec::Purge(purge) => providers::instances_to_purge(purge, machine)?,
         _ => Vec::new(),
     };
-    let unmanaged = |spec: Spec| {
-        let (kind, name) = spec.identity().filter(|(kind, name)| inventory.find(kind, name).is_none())?;
-        Some(item.child(format!("{kind}[{name}]"), spec.clone()))
-    };
-    Ok(candidates.into_iter().filter_map(unmanaged).collect())
+    let is_unmanaged = |spec: &Spec| spec.identity().is_some_and(|(kind, name)| inventory.find(kind, name).is_none());
+    Ok(candidates.into_iter().filter(is_unmanaged).map(|spec| item.child(spec)).collect())
 }
 
 fn untidy_files(tidy: &Tidy, machine: &mut Machine) -> Attempt<Vec<Spec>> {
@@ -88,7 +85,7 @@ pub struct ManagedPaths(HashSet<String>);
 
 impl ManagedPaths {
     pub fn of(inventory: &Inventory) -> Self {
-        let path = |spec: &Spec| if let Spec::File(file) = spec { Some(file.path.clone()) } else { None };
+        let path = |spec: &Spec| if let Spec::File(file) = spec.in_graph() { Some(file.path.clone()) } else { None };
         Self(inventory.items().iter().filter_map(|item| path(&item.spec)).collect())
     }
 

@@ -18,7 +18,7 @@ use crate::catalog::{NodeId, NodeKind};
 use crate::host::HostResult;
 use crate::report::{AgentReport, CutShort, ResourceReport};
 use crate::scenario::{ApplyOptions, Status};
-use evaluation::Evaluation;
+use evaluation::{Evaluation, blank};
 use generated::ManagedPaths;
 use providers::Providers;
 
@@ -188,7 +188,7 @@ impl Transaction<'_, '_> {
         }
         item.assumed.iter().for_each(|what| self.machine.assume(what));
         let noop = item.noop.unwrap_or(self.noop);
-        let mut evaluation = Evaluation::new(blank(item, Status::Unchanged), noop, self.machine, self.memory);
+        let mut evaluation = Evaluation::new(item, noop, self.machine, self.memory);
         let outcome = evaluate(item, received.notice, &mut self.providers, &mut evaluation);
         let report = evaluation.finish();
         let notice = self.unless_cut_short(outcome, report.clone())?;
@@ -238,7 +238,7 @@ impl Transaction<'_, '_> {
             self.schedule.link(folder.unwrap_or(node), added, false);
             self.schedule.link(added, closing, true);
             nodes.insert(child.path.clone(), added);
-            self.tasks.push(Some(Task::Resource(Arc::new(item.child_file(child)))));
+            self.tasks.push(Some(Task::Resource(Arc::new(item.child(Spec::File(child))))));
         }
         Ok(())
     }
@@ -269,10 +269,6 @@ impl Transaction<'_, '_> {
         self.schedule.link(parent, closing, true);
         closing
     }
-}
-
-fn blank(item: &Item, status: Status) -> ResourceReport {
-    ResourceReport { generated_by: item.generated_by.clone(), ..ResourceReport::new(&item.reference, status) }
 }
 
 /// Syncs a resource and then refreshes it, even if the first failed. Gives the event that it sends on.

@@ -13,7 +13,7 @@ pub struct Prerequisites<'a> {
 
 impl<'a> Prerequisites<'a> {
     pub fn new(inventory: &'a Inventory) -> Self {
-        let with_gid = |(id, spec): (ResourceId, &'a Spec)| match spec {
+        let with_gid = |(id, spec): (ResourceId, &'a Spec)| match spec.in_graph() {
             Spec::Group(group) => Some((group.gid.as_deref()?, id)),
             _ => None,
         };
@@ -26,22 +26,22 @@ impl<'a> Prerequisites<'a> {
     pub fn of(&self, spec: &Spec) -> Vec<(ResourceId, &'static str)> {
         let find = |kind, name: &str| self.inventory.find(kind, name);
         let account = |kind, name: &Option<String>| find(kind, name.as_deref().filter(|name| !is_number(name))?);
-        let found = match spec {
+        let found = match spec.in_graph() {
             Spec::File(file) => vec![
-                (File::ancestors(&file.path).find_map(|folder| find("File", folder)), "parent folder"),
-                (file.target.as_ref().and_then(|target| find("File", target)), "link target"),
-                (account("User", &file.owner), "owner"),
-                (account("Group", &file.group), "group"),
+                (File::ancestors(&file.path).find_map(|folder| find("file", folder)), "parent folder"),
+                (file.target.as_ref().and_then(|target| find("file", target)), "link target"),
+                (account("user", &file.owner), "owner"),
+                (account("group", &file.group), "group"),
             ],
             Spec::Exec(exec) => {
-                let files = exec.input_files().into_iter().map(|(path, reason)| (find("File", path), reason));
-                files.chain([(account("User", &exec.user), "user")]).collect()
+                let files = exec.input_files().into_iter().map(|(path, reason)| (find("file", path), reason));
+                files.chain([(account("user", &exec.user), "user")]).collect()
             }
-            Spec::Package(package) => package.input_files.iter().map(|path| (find("File", path), "source")).collect(),
+            Spec::Package(package) => package.input_files.iter().map(|path| (find("file", path), "source")).collect(),
             Spec::User(user) => {
                 let by_number = user.gid.as_deref().and_then(|gid| self.groups_by_gid.get(gid).copied());
-                let others = user.groups.iter().flatten().map(|group| (find("Group", group), "group"));
-                [(by_number.or(account("Group", &user.gid)), "group")].into_iter().chain(others).collect()
+                let others = user.groups.iter().flatten().map(|group| (find("group", group), "group"));
+                [(by_number.or(account("group", &user.gid)), "group")].into_iter().chain(others).collect()
             }
             _ => Vec::new(),
         };

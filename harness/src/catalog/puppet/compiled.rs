@@ -1,6 +1,6 @@
 //! Compiled catalogs, as Puppet, OpenVox and PuppetDB write them.
 
-mod format;
+pub(super) mod format;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;

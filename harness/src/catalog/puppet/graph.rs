@@ -125,10 +125,8 @@ impl<'a> Builder<'a> {
     }
 
     fn tie_generated(&mut self) {
+        self.inherit_relations();
         for Family { parent, children } in &self.inventory.families {
-            if !matches!(self.inventory.items()[*parent].spec, Spec::Concat(_)) {
-                self.inherit_relations(*parent, children);
-            }
             for &child in children {
                 let (from, to) = if self.is_depth_first(*parent) { (child, *parent) } else { (*parent, child) };
                 self.order_unless_joined(from, to, "generated");
@@ -140,13 +138,20 @@ impl<'a> Builder<'a> {
     }
 
     /// Children copy their parent's parameters, so they get the edges written on it and not those that name it.
-    fn inherit_relations(&mut self, parent: ResourceId, children: &[ResourceId]) {
+    /// The file of a `concat` copies none.
+    fn inherit_relations(&mut self) {
+        let copies = |family: &&Family| !matches!(self.inventory.items()[family.parent].spec, Spec::Concat(_));
+        let families = self.inventory.families.iter().filter(copies);
+        let children: HashMap<_, _> = families.map(|family| (family.parent, &family.children)).collect();
         for relation in &self.declarations.relations {
             let on_target = matches!(relation.origin, Origin::Parameter { name: "require" | "subscribe", .. });
-            if on_target && relation.to.contains(&parent) {
-                self.relate(&Relation { to: children.to_vec(), ..relation.clone() });
-            } else if !on_target && relation.from.contains(&parent) {
-                self.relate(&Relation { from: children.to_vec(), ..relation.clone() });
+            let owners = if on_target { &relation.to } else { &relation.from };
+            let heirs: Vec<_> =
+                owners.iter().filter_map(|owner| children.get(owner).copied()).flatten().copied().collect();
+            match (heirs.is_empty(), on_target) {
+                (true, _) => {}
+                (false, true) => self.relate(&Relation { to: heirs, ..relation.clone() }),
+                (false, false) => self.relate(&Relation { from: heirs, ..relation.clone() }),
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use super::names::Index;
 use super::types::{Concat, File, Fragment, Item, Spec};
 use super::{Declarations, Form, ResourceId};
 use crate::error::InputError;
@@ -11,8 +12,7 @@ use crate::error::InputError;
 #[derive(Debug, Clone, Default)]
 pub struct Inventory {
     items: Vec<Arc<Item>>,
-    /// By reference, also with the name or an alias in place of the title.
-    index: HashMap<String, ResourceId>,
+    index: Index,
     pub(super) families: Vec<Family>,
     /// Edges among the resources that a `tidy` generated.
     pub(super) emptied_first: Vec<(ResourceId, ResourceId)>,
@@ -49,7 +49,7 @@ impl Inventory {
 
     fn refuse_second_file(&self, item: &Item) -> Result<(), InputError> {
         let Spec::File(file) = &item.spec else { return Ok(()) };
-        match self.find("File", &file.path).map(|id| &self.items[id]) {
+        match self.find("file", &file.path).map(|id| &self.items[id]) {
             Some(first) if first.spec.identity() == item.spec.identity() => {
                 let message = format!("{} and {} both manage {}", first.reference, item.reference, file.path);
                 Err(InputError { location: item.location.clone(), ..InputError::new(message) })
@@ -61,9 +61,9 @@ impl Inventory {
     fn add(&mut self, item: Item) -> ResourceId {
         let id = self.items.len();
         if let Some((kind, name)) = item.spec.identity() {
-            self.index.insert(item.reference.clone(), id);
+            // The first to have a name keeps it; loading has refused the clashes that Puppet refuses.
             for name in item.aliases.iter().map(String::as_str).chain([name]) {
-                self.index.entry(format!("{kind}[{name}]")).or_insert(id);
+                let _ = self.index.add(kind, name, id);
             }
         }
         self.items.push(Arc::new(item));
@@ -76,9 +76,7 @@ impl Inventory {
 
     /// The package, file, user, group or repo with this title, name or alias.
     pub fn find(&self, kind: &str, name: &str) -> Option<ResourceId> {
-        let find = |name: &str| self.index.get(&format!("{kind}[{name}]")).copied();
-        find(name)
-            .or_else(|| if kind == "File" && name.ends_with('/') { find(name.trim_end_matches('/')) } else { None })
+        self.index.find(kind, name)
     }
 
     pub fn assembly(&self, concat: ResourceId) -> Option<&Assembly> {
@@ -91,7 +89,7 @@ impl Inventory {
         if matches!(self.items[parent].spec, Spec::Tidy(_)) {
             for &child in &children {
                 let Spec::File(file) = &self.items[child].spec else { continue };
-                let folder = File::ancestors(&file.path).next().and_then(|folder| self.find("File", folder));
+                let folder = File::ancestors(&file.path).next().and_then(|folder| self.find("file", folder));
                 self.emptied_first.extend(folder.filter(|folder| *folder >= children[0]).map(|folder| (child, folder)));
             }
         }
@@ -115,9 +113,9 @@ impl Inventory {
             let mut fragments: Vec<_> = groups.into_iter().flatten().flatten().copied().collect();
             fragments.sort_unstable();
             fragments.dedup();
-            let file = self.find("File", &concat.file.path).unwrap_or_else(|| {
+            let file = self.find("file", &concat.file.path).unwrap_or_else(|| {
                 let content = self.literal_content(concat, &fragments).map(Into::into);
-                self.add(item.child_file(File { content, ..concat.file.clone() }))
+                self.add(item.child(Spec::File(File { content, ..concat.file.clone() })))
             });
             self.families.push(Family { parent: id, children: vec![file] });
             self.concats.insert(id, Assembly { file, fragments });

@@ -5,6 +5,8 @@ mod compiled;
 mod declarations;
 mod flatten;
 mod graph;
+#[cfg(test)]
+mod graph_tests;
 mod inventory;
 mod load;
 mod manifest;

@@ -73,7 +73,7 @@ fn without_trailing_slashes(path: &str) -> &str {
 }
 
 /// Resources by title, alias and namevar.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Index {
     by_kind: HashMap<String, HashMap<String, ResourceId>>,
 }

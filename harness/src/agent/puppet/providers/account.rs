@@ -95,7 +95,6 @@ pub fn sync_user(user: &User, evaluation: &mut Evaluation) -> Attempt {
     for (name, value) in properties.into_iter().chain([("shell", &user.shell), ("password", &user.password)]) {
         evaluation.manages(name, value.as_ref());
     }
-    evaluation.hides("password");
     match (record("passwd", &user.name, evaluation.machine)?, user.present) {
         (None, Some(true)) => evaluation.change("ensure", "absent", |machine| add_user(user, machine)),
         (Some(_), Some(false)) => evaluation.change("ensure", "present", |machine| {

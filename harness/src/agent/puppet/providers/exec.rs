@@ -36,7 +36,7 @@ fn guards_allow(exec: &Exec, machine: &mut Machine) -> Attempt<bool> {
     }
     let guards = exec.unless.iter().map(|guard| (guard, false)).chain(exec.onlyif.iter().map(|guard| (guard, true)));
     for (guard, runs_on_success) in guards {
-        let output = run(exec, guard, Role::Guard { runs_on_success }, machine)?;
+        let output = run(exec, guard, Role::Guard { runs_on_success, sensitive: exec.sensitive }, machine)?;
         if output.ending == Ending::TimedOut || output.succeeded() != runs_on_success {
             return Ok(false);
         }

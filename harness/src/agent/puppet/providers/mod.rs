@@ -43,8 +43,8 @@ impl Providers {
             Spec::User(user) => account::sync_user(user, evaluation),
             Spec::Group(group) => account::sync_group(group, evaluation),
             Spec::Repo(repo) => self.repos.sync(repo, evaluation),
-            Spec::Notify { message, sensitive } => {
-                evaluation.announce("message", if *sensitive { super::evaluation::REDACTED } else { message });
+            Spec::Notify(message) => {
+                evaluation.announce("message", message);
                 Ok(())
             }
             Spec::Reboot(reboot) if reboot.when_pending => {

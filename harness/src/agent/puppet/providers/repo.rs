@@ -31,9 +31,6 @@ impl RepoFiles {
         evaluation.manages("ensure", repo.present.map(|present| if present { "present" } else { "absent" }));
         for setting in &repo.settings {
             evaluation.manages(setting.property, Some(&setting.value));
-            if setting.sensitive {
-                evaluation.hides(setting.property);
-            }
         }
         let sections = self.0.entry(repo.kind).or_default();
         let place = sections.iter().position(|section| section.name.as_ref() == Some(&repo.name));

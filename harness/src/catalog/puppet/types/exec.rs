@@ -8,6 +8,7 @@ use super::{Checked, Parameters};
 use crate::catalog::puppet::Value;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(300);
+const MOST_TRIES: u64 = 1000;
 
 #[derive(Debug, Clone)]
 pub struct Exec {
@@ -51,6 +52,10 @@ impl Exec {
         };
         let (onlyif, unless) = (guards("onlyif"), guards("unless"));
         parameters.choice("logoutput", &[("true", ()), ("false", ()), ("on_failure", ())])?;
+        let tries = parameters.parsed("tries", "a whole number from 1 up", tries)?.unwrap_or(1);
+        if tries > MOST_TRIES {
+            parameters.assume(format!("it gives up after {MOST_TRIES} tries"));
+        }
         let exec = Self {
             command: parameters
                 .value("command")
@@ -62,7 +67,7 @@ impl Exec {
             refreshonly: parameters.is_on("refreshonly")?,
             returns: if parameters.has("returns") { parameters.list("returns") } else { vec!["0".into()] },
             timeout: Some(timeout).filter(|timeout| !timeout.is_zero()),
-            tries: parameters.parsed("tries", "a whole number from 1 up", tries)?.unwrap_or(1),
+            tries: tries.min(MOST_TRIES),
             try_sleep: parameters.parsed("try_sleep", "a number of seconds", seconds)?.unwrap_or_default(),
             cwd: parameters.text("cwd"),
             user: parameters.text("user"),

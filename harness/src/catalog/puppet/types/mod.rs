@@ -6,13 +6,13 @@ mod exec;
 mod file;
 mod generators;
 mod mode;
-mod names;
 mod package;
 mod parameters;
 mod reboot;
 mod repo;
 mod service;
 mod version;
+mod vocabulary;
 
 pub use account::{Group, User};
 pub use concat::{Concat, Fragment};
@@ -29,6 +29,7 @@ pub use version::{Version, VersionRange};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Resource;
+use super::names::reference;
 use crate::catalog::{Wanted, WantedState};
 use crate::error::{InputError, Location};
 use parameters::Parameters;
@@ -43,7 +44,10 @@ pub struct Item {
     /// Overrides the run's own setting, either way.
     pub noop: Option<bool>,
     pub tags: Vec<String>,
+    /// With its title.
     pub aliases: Vec<String>,
+    /// The parameters whose values no report may show.
+    pub sensitive: Vec<String>,
     pub location: Option<Location>,
     pub generated_by: Option<String>,
     /// What pkgdrill takes for granted when it applies this.
@@ -60,10 +64,8 @@ pub enum Spec {
     Exec(Exec),
     User(User),
     Group(Group),
-    Notify {
-        message: String,
-        sensitive: bool,
-    },
+    /// With its message.
+    Notify(String),
     Repo(Repo),
     Reboot(Reboot),
     Anchor,
@@ -77,6 +79,8 @@ pub enum Spec {
     Unknown {
         fingerprint: u64,
         refreshable: bool,
+        /// Its type's own reading, where only a provider or a value is unknown.
+        placed_as: Option<Box<Spec>>,
     },
 }
 
@@ -85,7 +89,7 @@ impl Item {
     pub(super) fn read(resource: &Resource, check_names: bool) -> Checked<Self> {
         let mut parameters = Parameters::of(resource);
         if check_names && !resource.is_container {
-            names::check(&parameters)?;
+            vocabulary::check(&parameters)?;
         }
         let spec = if resource.is_container { Spec::Container } else { Spec::read(resource, &mut parameters)? };
         if !resource.is_container && parameters.has("schedule") {
@@ -94,9 +98,14 @@ impl Item {
         Ok(Self {
             reference: resource.reference.clone(),
             spec,
-            noop: if resource.is_container || parameters.is_deferred() { None } else { parameters.flag("noop")? },
+            noop: if resource.is_container || parameters.is_deferred("noop") {
+                None
+            } else {
+                parameters.flag("noop")?
+            },
             tags: resource.tags.clone(),
-            aliases: parameters.list("alias"),
+            aliases: parameters.list("alias").into_iter().chain([resource.title.clone()]).collect(),
+            sensitive: parameters.sensitive_names(),
             location: resource.location.clone(),
             generated_by: None,
             assumed: parameters.into_assumed(),
@@ -104,22 +113,19 @@ impl Item {
     }
 
     /// A resource that this one generates. It has its parent's tags and `noop`.
-    pub fn child(&self, reference: String, spec: Spec) -> Self {
-        let kind = reference.split('[').next().unwrap_or_default().to_lowercase();
+    pub fn child(&self, spec: Spec) -> Self {
+        let (kind, name) = spec.identity().unwrap_or_default();
         Self {
-            reference,
-            spec,
+            reference: reference(kind, name),
             noop: self.noop,
-            tags: self.tags.iter().cloned().chain([kind]).collect(),
+            tags: self.tags.iter().cloned().chain([kind.into()]).collect(),
             aliases: Vec::new(),
+            sensitive: self.sensitive.clone(),
             location: self.location.clone(),
             generated_by: Some(self.generated_by.as_ref().unwrap_or(&self.reference).clone()),
             assumed: Vec::new(),
+            spec,
         }
-    }
-
-    pub fn child_file(&self, file: File) -> Self {
-        self.child(format!("File[{}]", file.path), Spec::File(file))
     }
 
     pub(super) fn wanted(&self) -> Option<Wanted> {
@@ -137,31 +143,39 @@ impl Item {
 impl Spec {
     fn read(resource: &Resource, parameters: &mut Parameters) -> Checked<Self> {
         let kind = resource.kind.as_str();
-        let unknown = |parameters: &mut Parameters, why: String| {
-            parameters.assume(format!("{why}; taken to change once and then hold"));
-            let mut hasher = DefaultHasher::new();
-            format!("{:?}", resource.parameters).hash(&mut hasher);
-            let refreshable = matches!(kind, "package" | "service" | "exec" | "mount");
-            Ok(Self::Unknown { fingerprint: hasher.finish(), refreshable })
+        // Where a value is only compared and written, the call can stand in for its result.
+        let steers = |name: &&String| !matches!(name.as_str(), "content" | "message" | "password" | "environment");
+        let deferred = resource.parameters.keys().filter(steers).find(|name| parameters.is_deferred(name));
+        let provider = parameters.text("provider").filter(|provider| vocabulary::is_foreign_provider(kind, provider));
+        let why = match (deferred, provider) {
+            (Some(name), _) => format!("a deferred function gives `{name}`"),
+            (None, Some(provider)) => format!("unknown {kind} provider `{provider}`"),
+            (None, None) => match Self::read_known(kind, parameters)? {
+                Some(spec) => return Ok(spec),
+                None => format!("unknown type `{kind}`"),
+            },
         };
-        if parameters.is_deferred() {
-            return unknown(parameters, "a deferred function gives a parameter".into());
-        }
-        let provider = parameters.text("provider");
-        if let Some(provider) = provider.filter(|provider| names::is_foreign_provider(kind, provider)) {
-            return unknown(parameters, format!("unknown {kind} provider `{provider}`"));
-        }
-        Ok(match kind {
+        parameters.assume(format!("{why}; taken to change once and then hold"));
+        let mut hasher = DefaultHasher::new();
+        format!("{:?}", resource.parameters).hash(&mut hasher);
+        Ok(Self::Unknown {
+            fingerprint: hasher.finish(),
+            refreshable: matches!(kind, "package" | "service" | "exec" | "mount"),
+            placed_as: Self::read_known(kind, &mut Parameters::of(resource)).ok().flatten().map(Box::new),
+        })
+    }
+
+    fn read_known(kind: &str, parameters: &mut Parameters) -> Checked<Option<Self>> {
+        Ok(Some(match kind {
             "package" => Self::Package(Package::read(parameters)?),
             "service" => Self::Service(Service::read(parameters)?),
             "file" => Self::File(File::read(parameters)?),
             "exec" => Self::Exec(Exec::read(parameters)?),
             "user" => Self::User(User::read(parameters)?),
             "group" => Self::Group(Group::read(parameters)?),
-            "notify" => Self::Notify {
-                message: parameters.list("message").into_iter().next().unwrap_or_else(|| parameters.name("name")),
-                sensitive: parameters.is_sensitive("message"),
-            },
+            "notify" => {
+                Self::Notify(parameters.list("message").into_iter().next().unwrap_or_else(|| parameters.name("name")))
+            }
             "yumrepo" => Self::Repo(Repo::read(RepoKind::Yum, parameters)?),
             "zypprepo" => Self::Repo(Repo::read(RepoKind::Zypper, parameters)?),
             "reboot" => Self::Reboot(Reboot::read(parameters)?),
@@ -171,8 +185,13 @@ impl Spec {
             "tidy" => Self::Tidy(Tidy::read(parameters)?),
             "resources" => Self::Purge(Purge::read(parameters)?),
             "schedule" | "filebucket" => Self::Setting,
-            _ => return unknown(parameters, format!("unknown type `{kind}`")),
-        })
+            _ => return Ok(None),
+        }))
+    }
+
+    /// What decides its name and its automatic edges.
+    pub fn in_graph(&self) -> &Self {
+        if let Self::Unknown { placed_as: Some(spec), .. } = self { spec } else { self }
     }
 
     pub fn is_refreshable(&self) -> bool {
@@ -185,11 +204,11 @@ impl Spec {
 
     /// The type and the name by which Puppet finds it beside its title, where no two may share that name.
     pub fn identity(&self) -> Option<(&'static str, &str)> {
-        match self {
-            Self::Package(package) => Some(("Package", &package.name)),
-            Self::File(file) => Some(("File", &file.path)),
-            Self::User(user) => Some(("User", &user.name)),
-            Self::Group(group) => Some(("Group", &group.name)),
+        match self.in_graph() {
+            Self::Package(package) => Some(("package", &package.name)),
+            Self::File(file) => Some(("file", &file.path)),
+            Self::User(user) => Some(("user", &user.name)),
+            Self::Group(group) => Some(("group", &group.name)),
             Self::Repo(repo) => Some((repo.kind.type_name(), &repo.name)),
             _ => None,
         }

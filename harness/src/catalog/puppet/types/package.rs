@@ -64,6 +64,9 @@ impl Package {
         if parameters.text("mark").as_deref() == Some("hold") {
             parameters.assume("`mark` has no effect, since Puppet's RPM providers can't hold a package");
         }
+        if parameters.text("provider").as_deref() == Some("yum3") {
+            parameters.assume("the provider `yum3` is taken to act as the host's own does, one package at a time");
+        }
         Ok(Self {
             provider: parameters.text("provider").and_then(|provider| provider.parse().ok()),
             source: parameters.text("source"),

@@ -1,6 +1,7 @@
 //! Reads one resource's parameters, and words the errors.
 
 use super::Checked;
+use crate::catalog::puppet::compiled::format::is_deferred;
 use crate::catalog::puppet::{Resource, Value};
 use crate::error::InputError;
 
@@ -44,13 +45,13 @@ impl<'a> Parameters<'a> {
         self.resource.parameters.get(name).is_some_and(|value| holds(value, &is_sensitive))
     }
 
-    /// Whether the agent would have to call a function to learn some value.
-    pub fn is_deferred(&self) -> bool {
-        let is_call = |value: &Value| match value {
-            Value::Hash(fields) => matches!(fields.get("__ptype"), Some(Value::Text(kind)) if kind == "Deferred"),
-            _ => false,
-        };
-        self.resource.parameters.values().any(|value| holds(value, &is_call))
+    pub fn sensitive_names(&self) -> Vec<String> {
+        self.resource.parameters.keys().filter(|name| self.is_sensitive(name)).cloned().collect()
+    }
+
+    /// Whether the agent would have to call a function to learn this value.
+    pub fn is_deferred(&self, name: &str) -> bool {
+        self.value(name).is_some_and(|value| holds(value, &is_deferred))
     }
 
     /// Puppet takes an array as alternatives, and sets the first when none holds.

@@ -29,7 +29,6 @@ pub struct RepoSetting {
     pub property: &'static str,
     /// `absent` removes the line.
     pub value: String,
-    pub sensitive: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -41,8 +40,8 @@ pub enum RepoKind {
 impl RepoKind {
     pub fn type_name(self) -> &'static str {
         match self {
-            Self::Yum => "Yumrepo",
-            Self::Zypper => "Zypprepo",
+            Self::Yum => "yumrepo",
+            Self::Zypper => "zypprepo",
         }
     }
 
@@ -68,8 +67,7 @@ impl Repo {
             } else {
                 parameters.text(property)
             };
-            let sensitive = property.ends_with("password") || parameters.is_sensitive(property);
-            settings.extend(value.map(|value| RepoSetting { property, value, sensitive }));
+            settings.extend(value.map(|value| RepoSetting { property, value }));
         }
         let mut repo = Self::absent(kind, parameters.name("name"));
         if let Some(target) = parameters.text("target").filter(|target| target != "absent") {
