@@ -36,7 +36,7 @@ pub trait Host {
     /// The sorted names in a folder; none if it is no folder.
     fn list(&mut self, folder: &str) -> HostResult<Vec<String>>;
 
-    /// Makes `path` be `entry`. Its folder, owner and group must exist; a folder keeps its content.
+    /// Makes `path` be `entry`. Its folder, owner and group must exist; a folder that stays one keeps its content.
     fn write(&mut self, path: &str, entry: &Entry) -> HostResult<FileOutcome>;
 
     /// Removes `path` and all below it.

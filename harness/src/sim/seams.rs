@@ -9,7 +9,7 @@ use super::setup::is_base;
 use super::shell::Process;
 use crate::host::{Command, Ending, FileOutcome, Host, HostResult, Line, Output, Role};
 use crate::manager::{Commit, Memory, System, Transaction};
-use crate::report::{Action, Entry};
+use crate::report::{Action, Entry, EntryKind};
 use crate::rpm::{Nevra, Package, Repo};
 use crate::scenario::Fault;
 
@@ -91,7 +91,10 @@ impl Host for Machine<'_> {
         let Some(group) = self.account_name(Kind::Group, &entry.group) else {
             return Ok(Err(format!("Could not find group {}", entry.group)));
         };
-        let done = self.put(path, Entry { owner, group, ..entry.clone() });
+        let is_folder = |entry: &Entry| entry.kind == EntryKind::Folder;
+        let is_in_the_way = !is_folder(entry) && self.files().find(path, false).is_ok_and(is_folder);
+        let cleared = if is_in_the_way { self.delete(path) } else { Ok(()) };
+        let done = cleared.and_then(|()| self.put(path, Entry { owner, group, ..entry.clone() }));
         Ok(self.conclude(path, done))
     }
 

@@ -34,6 +34,7 @@ module Files
 
   def make_way(path, kind)
     File.unlink(path) if File.symlink?(path) || (kind != 'file' && File.file?(path))
+    FileUtils.rm_r(path) if kind != 'folder' && File.directory?(path)
   end
 
   def describe(entry)

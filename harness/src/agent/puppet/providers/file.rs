@@ -193,12 +193,12 @@ fn make(file: &File, wanted: FileEnsure, machine: &mut Machine) -> Attempt {
         (Some(Entry { kind: EntryKind::Folder, .. }), _) if !file.force => {
             return fail(format!("Could not replace the directory {}; use 'force' to override", file.path));
         }
-        (Some(_), _) => machine.remove(&file.path).map(|()| None)?,
-        (None, _) => None,
+        (Some(_), None) => return machine.remove(&file.path),
+        _ => None,
     };
     let Some(kind) = kind else { return Ok(()) };
-    if let (Some(command), EntryKind::File(content)) = (&file.validate_cmd, &kind)
-        && (file.content.is_some() || !content.is_empty())
+    if let (Some(command), EntryKind::File(_)) = (&file.validate_cmd, &kind)
+        && file.content.is_some()
     {
         expect_success(machine.run(&Command::shell(command))?, command)?;
     }

@@ -8,6 +8,9 @@ use crate::agent::schedule::Notice;
 use crate::catalog::puppet::types::{Repo, RepoKind, RepoSetting, Spec};
 use crate::report::{Entry, EntryKind};
 
+/// Puppet reads repos here too, and writes them here where there is no folder for them.
+const YUM_CONF: &str = "/etc/yum.conf";
+
 /// The files as they were when the first repo came up, with this run's own edits.
 #[derive(Default)]
 pub struct RepoFiles(HashMap<RepoKind, Vec<Section>>);
@@ -34,7 +37,11 @@ impl RepoFiles {
         }
         let sections = self.0.entry(repo.kind).or_default();
         let place = sections.iter().position(|section| section.name.as_ref() == Some(&repo.name));
-        let path = place.map_or(&repo.path, |place| &sections[place].path).clone();
+        let path = match place {
+            Some(place) => sections[place].path.clone(),
+            None if repo.kind == RepoKind::Yum && !has_yum_folder(evaluation.machine)? => YUM_CONF.into(),
+            None => repo.path.clone(),
+        };
         match (place, repo.present) {
             (None, Some(true)) => evaluation.change("ensure", "absent", |_| {
                 let lines = vec![format!("[{}]", repo.name)];
@@ -84,10 +91,15 @@ impl Section {
     }
 }
 
+fn has_yum_folder(machine: &mut Machine) -> Attempt<bool> {
+    Ok(machine.assume_unknown || machine.exists(RepoKind::Yum.folder())?)
+}
+
 fn read_sections(kind: RepoKind, machine: &mut Machine) -> Attempt<Vec<Section>> {
     let mut sections = Vec::new();
-    for name in machine.list(kind.folder())?.iter().filter(|name| name.ends_with(".repo")) {
-        let path = format!("{}/{name}", kind.folder());
+    let names = machine.list(kind.folder())?.into_iter().filter(|name| name.ends_with(".repo"));
+    let paths = names.map(|name| format!("{}/{name}", kind.folder()));
+    for path in (kind == RepoKind::Yum).then(|| YUM_CONF.to_owned()).into_iter().chain(paths) {
         let mut section = Section { path: path.clone(), name: None, lines: Vec::new() };
         for line in machine.read(&path)?.unwrap_or_default().lines() {
             if let Some((heading, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
@@ -117,5 +129,5 @@ fn store(path: &str, sections: &[Section], machine: &mut Machine) -> Attempt {
 
 pub fn instances(kind: RepoKind, machine: &mut Machine) -> Attempt<Vec<Spec>> {
     let names = read_sections(kind, machine)?.into_iter().filter_map(|section| section.name);
-    Ok(names.map(|name| Spec::Repo(Repo::absent(kind, name))).collect())
+    Ok(names.filter(|name| name != "main").map(|name| Spec::Repo(Repo::absent(kind, name))).collect())
 }
