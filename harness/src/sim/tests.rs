@@ -66,7 +66,10 @@ fn an_undeclared_guard_lets_its_command_succeed_once(#[values(true, false)] runs
     let mut machine = SimulatedRig::new(&scenario).machine;
     let mut evaluate = |command: Option<&str>| {
         machine.attribute_to(Some("Exec[a]")).unwrap();
-        let guard = Command { role: Role::Guard { runs_on_success }, ..Command::shell("! status | grep -q done") };
+        let guard = Command {
+            role: Role::Guard { runs_on_success, sensitive: false },
+            ..Command::shell("! status | grep -q done")
+        };
         let runs = machine.run(&guard).unwrap().succeeded() == runs_on_success;
         if let Some(text) = command.filter(|_| runs) {
             machine.run(&Command { role: Role::Exec { shown: text.into() }, ..Command::shell(text) }).unwrap();
