@@ -36,7 +36,7 @@ impl<'a> Inventory<'a> {
 
     /// Every known build that provides some version of `capability`.
     pub fn providers(&self, capability: &str) -> Vec<&'a Arc<Package>> {
-        self.known.providers(&Capability { name: capability.to_owned(), range: None }).collect()
+        self.known.providers(&Capability::named(capability)).collect()
     }
 
     /// What `unit` reads when it starts: the package that ships it, all that this requires, and their config files.

@@ -93,7 +93,15 @@ fn add_dependencies(builder: &mut PackageBuilder, package: &Package) {
         ("installhint(reboot-needed)", package.installonly || package.needs_reboot),
     ];
     let marks = marks.into_iter().filter(|(_, set)| *set).map(|(name, _)| rpm::Dependency::any(name));
-    package.provides.iter().map(capability).chain(marks).fold(&mut *builder, PackageBuilder::provides);
+    // The builder adds these itself.
+    let automatic = package.automatic_provides();
+    package
+        .provides
+        .iter()
+        .filter(|provided| !automatic.contains(provided))
+        .map(capability)
+        .chain(marks)
+        .fold(&mut *builder, PackageBuilder::provides);
     package.obsoletes.iter().map(capability).fold(&mut *builder, PackageBuilder::obsoletes);
     package.requires.iter().map(dependency).fold(&mut *builder, PackageBuilder::requires);
     package.conflicts.iter().map(dependency).fold(&mut *builder, PackageBuilder::conflicts);
@@ -109,8 +117,8 @@ fn dependency(dependency: &Dependency) -> rpm::Dependency {
 }
 
 fn capability(Capability { name, range }: &Capability) -> rpm::Dependency {
-    let Some((comparison, evr)) = range else {
-        return rpm::Dependency::any(name);
+    let Some((comparison, evr)) = range.as_deref() else {
+        return rpm::Dependency::any(&**name);
     };
     let make = match comparison {
         Comparison::Less => rpm::Dependency::less,
@@ -119,7 +127,7 @@ fn capability(Capability { name, range }: &Capability) -> rpm::Dependency {
         Comparison::AtLeast => rpm::Dependency::greater_eq,
         Comparison::Greater => rpm::Dependency::greater,
     };
-    make(name, evr.to_string())
+    make(&**name, evr.to_string())
 }
 
 /// The dependencies come from the header, which also has those that the builder added.

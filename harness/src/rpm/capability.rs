@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use super::Evr;
 
@@ -35,27 +36,31 @@ impl Comparison {
     }
 }
 
-/// A name, perhaps with a range of versions.
+/// A name, perhaps with a range of versions. A large repo has millions, which share their parts.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
 pub struct Capability {
-    pub name: String,
-    pub range: Option<(Comparison, Evr)>,
+    pub name: Arc<str>,
+    pub range: Option<Arc<(Comparison, Evr)>>,
 }
 
 impl Capability {
     /// Any version of `name`.
-    pub fn named(name: impl Into<String>) -> Self {
+    pub fn named(name: impl Into<Arc<str>>) -> Self {
         Self { name: name.into(), range: None }
+    }
+
+    pub fn ranged(name: impl Into<Arc<str>>, comparison: Comparison, evr: Evr) -> Self {
+        Self { name: name.into(), range: Some(Arc::new((comparison, evr))) }
     }
 
     /// Whether some version lies in both ranges, which is how rpm matches a provide with a requirement.
     pub fn overlaps(&self, other: &Self) -> bool {
-        self.name == other.name && self.range.as_ref().is_none_or(|(comparison, evr)| other.meets(*comparison, evr))
+        self.name == other.name && self.range.as_deref().is_none_or(|(comparison, evr)| other.meets(*comparison, evr))
     }
 
     /// Whether this range, whatever its name, overlaps the given one.
     pub(super) fn meets(&self, theirs: Comparison, their_evr: &Evr) -> bool {
-        let Some((mine, my_evr)) = &self.range else {
+        let Some((mine, my_evr)) = self.range.as_deref() else {
             return true;
         };
         // `= 1.0` stands for every release of 1.0, so it meets `> 1.0-1`.
@@ -85,7 +90,7 @@ impl FromStr for Capability {
             [name] => Ok(Self::named(name)),
             [name, symbol, evr] => {
                 let comparison = Comparison::from_symbol(symbol).ok_or_else(malformed)?;
-                Ok(Self { name: name.into(), range: Some((comparison, Evr::parse(evr))) })
+                Ok(Self::ranged(name, comparison, Evr::parse(evr)))
             }
             _ => Err(malformed()),
         }
@@ -95,7 +100,7 @@ impl FromStr for Capability {
 impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)?;
-        self.range.iter().try_for_each(|(comparison, evr)| write!(f, " {} {evr}", comparison.symbol()))
+        self.range.as_deref().iter().try_for_each(|(comparison, evr)| write!(f, " {} {evr}", comparison.symbol()))
     }
 }
 

@@ -120,7 +120,7 @@ impl<'a> Parser<'a> {
         };
         match self.word() {
             "" => Err(format!("the version of `{name}` is missing")),
-            evr => Ok(Capability { name: name.into(), range: Some((comparison, Evr::parse(evr))) }),
+            evr => Ok(Capability::ranged(name, comparison, Evr::parse(evr))),
         }
     }
 

@@ -26,13 +26,13 @@ pub struct Package {
 
 impl Package {
     /// Every name under which it may satisfy something, perhaps with repeats.
-    pub(super) fn offered_names(&self) -> impl Iterator<Item = &str> {
-        let provides = self.provides.iter().map(|provided| &provided.name);
-        [&self.nevra.name].into_iter().chain(provides).chain(self.files.keys()).map(String::as_str)
+    pub fn offered_names(&self) -> impl Iterator<Item = &str> {
+        let provides = self.provides.iter().map(|provided| &*provided.name);
+        [&*self.nevra.name].into_iter().chain(provides).chain(self.files.keys().map(String::as_str))
     }
 
-    /// With the provides that rpmbuild adds by itself: `lib(x86-64)` and `config(lib)`.
-    pub fn with_automatic_provides(mut self) -> Self {
+    /// The provides that rpmbuild adds by itself: `lib(x86-64)` and `config(lib)`.
+    pub fn automatic_provides(&self) -> Vec<Capability> {
         let Nevra { name, evr, arch } = &self.nevra;
         let machine = match &**arch {
             "x86_64" => Some("x86-64"),
@@ -42,20 +42,23 @@ impl Package {
         let has_config = self.files.values().any(|file| file.config.is_some());
         let names =
             [machine.map(|machine| format!("{name}({machine})")), has_config.then(|| format!("config({name})"))];
-        let range = Some((Comparison::Equal, evr.clone()));
-        self.provides.extend(names.into_iter().flatten().map(|name| Capability { name, range: range.clone() }));
+        names.into_iter().flatten().map(|name| Capability::ranged(name, Comparison::Equal, evr.clone())).collect()
+    }
+
+    pub fn with_automatic_provides(mut self) -> Self {
+        self.provides.extend(self.automatic_provides());
         self
     }
 
     /// Whether its own name and version match, which is all that an `Obsoletes` looks at.
     pub fn is_named_by(&self, wanted: &Capability) -> bool {
-        wanted.name == self.nevra.name && wanted.meets(Comparison::Equal, &self.nevra.evr)
+        *wanted.name == self.nevra.name && wanted.meets(Comparison::Equal, &self.nevra.evr)
     }
 
     pub fn satisfies(&self, wanted: &Capability) -> bool {
         self.is_named_by(wanted)
             || self.provides.iter().any(|provided| provided.overlaps(wanted))
-            || self.files.contains_key(&wanted.name)
+            || self.files.contains_key(&*wanted.name)
     }
 }
 

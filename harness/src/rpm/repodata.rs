@@ -1,6 +1,8 @@
 //! Reads the primary metadata of a real repo.
 
 use std::cell::Cell;
+use std::collections::HashSet;
+use std::hash::Hash;
 use std::io::{self, BufReader, Read};
 use std::mem;
 use std::path::{Path, PathBuf};
@@ -39,6 +41,8 @@ pub fn read(folder: &Path) -> Result<Vec<Arc<Package>>, InputError> {
     let mut collector = Collector {
         packages: Vec::new(),
         current: Package::default(),
+        names: HashSet::new(),
+        ranges: HashSet::new(),
         seen: 0,
         problem: None,
         since_package: &since_package,
@@ -121,6 +125,8 @@ impl<R: Read> Read for Limited<'_, R> {
 struct Collector<'a> {
     packages: Vec<Arc<Package>>,
     current: Package,
+    names: HashSet<Arc<str>>,
+    ranges: HashSet<Arc<(Comparison, Evr)>>,
     seen: usize,
     problem: Option<String>,
     since_package: &'a Cell<u64>,
@@ -130,24 +136,37 @@ fn evr(epoch: &str, version: &str, release: &str) -> Evr {
     Evr { epoch: epoch.parse().unwrap_or(0), version: version.into(), release: release.into() }
 }
 
-fn capability(entry: &RequirementData<'_>) -> Capability {
-    let range = entry.flags.zip(entry.version).map(|(flags, version)| {
-        let comparison = match flags {
-            RequirementType::LT => Comparison::Less,
-            RequirementType::LE => Comparison::AtMost,
-            RequirementType::EQ => Comparison::Equal,
-            RequirementType::GE => Comparison::AtLeast,
-            RequirementType::GT => Comparison::Greater,
-        };
-        (comparison, evr(entry.epoch.unwrap_or(""), version, entry.release.unwrap_or("")))
-    });
-    Capability { name: entry.name.into(), range }
+/// The one shared copy of `value`.
+fn intern<T: Hash + Eq + ?Sized>(known: &mut HashSet<Arc<T>>, value: &T, share: impl FnOnce(&T) -> Arc<T>) -> Arc<T> {
+    known.get(value).cloned().unwrap_or_else(|| {
+        let shared = share(value);
+        known.insert(shared.clone());
+        shared
+    })
 }
 
 impl Collector<'_> {
+    fn capability(&mut self, entry: &RequirementData<'_>) -> Capability {
+        let range = entry.flags.zip(entry.version).map(|(flags, version)| {
+            let comparison = match flags {
+                RequirementType::LT => Comparison::Less,
+                RequirementType::LE => Comparison::AtMost,
+                RequirementType::EQ => Comparison::Equal,
+                RequirementType::GE => Comparison::AtLeast,
+                RequirementType::GT => Comparison::Greater,
+            };
+            let range = (comparison, evr(entry.epoch.unwrap_or(""), version, entry.release.unwrap_or("")));
+            intern(&mut self.ranges, &range, |range| Arc::new(range.clone()))
+        });
+        Capability { name: intern(&mut self.names, entry.name, |name| name.into()), range }
+    }
+
     fn add(&mut self, entry: &RequirementData<'_>, list: fn(&mut Package) -> &mut Vec<Dependency>) {
-        let parsed =
-            if entry.name.starts_with('(') { entry.name.parse() } else { Ok(Dependency::Simple(capability(entry))) };
+        let parsed = if entry.name.starts_with('(') {
+            entry.name.parse()
+        } else {
+            Ok(Dependency::Simple(self.capability(entry)))
+        };
         match parsed {
             Ok(dependency) => list(&mut self.current).push(dependency),
             Err(cause) => _ = self.problem.get_or_insert(format!("{}: {cause}", self.current.nevra.name)),
@@ -170,12 +189,12 @@ impl PrimaryVisitor for Collector<'_> {
     }
 
     fn add_provide(&mut self, entry: RequirementData<'_>) {
-        let (package, provided) = (&mut self.current, capability(&entry));
+        let (provided, package) = (self.capability(&entry), &mut self.current);
         package.installonly |= INSTALLONLY.contains(&entry.name);
         package.needs_reboot |= entry.name == "installhint(reboot-needed)";
         let is_own_version =
             |(comparison, evr): &(_, Evr)| *comparison == Comparison::Equal && *evr == package.nevra.evr;
-        if provided.name != package.nevra.name || !provided.range.as_ref().is_some_and(is_own_version) {
+        if *provided.name != package.nevra.name || !provided.range.as_deref().is_some_and(is_own_version) {
             package.provides.push(provided);
         }
     }
@@ -191,7 +210,8 @@ impl PrimaryVisitor for Collector<'_> {
     }
 
     fn add_obsolete(&mut self, entry: RequirementData<'_>) {
-        self.current.obsoletes.push(capability(&entry));
+        let obsolete = self.capability(&entry);
+        self.current.obsoletes.push(obsolete);
     }
 
     fn add_recommend(&mut self, entry: RequirementData<'_>) {
@@ -205,7 +225,7 @@ impl PrimaryVisitor for Collector<'_> {
     /// The metadata tells neither a file's content nor whether it is a link or a config file, so it only meets
     /// requirements.
     fn add_file(&mut self, _kind: FileType, path: &str) {
-        self.current.provides.push(Capability::named(path));
+        self.current.provides.push(Capability::named(intern(&mut self.names, path, |path| path.into())));
     }
 
     fn end_package(&mut self) {

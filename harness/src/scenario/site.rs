@@ -110,13 +110,7 @@ impl Site {
         // The site has repos that it didn't pass, such as the base system beside its updates.
         let mut self_contained = |package: &Arc<Package>| {
             let missing = |dependency: &Dependency| -> Vec<String> {
-                dependency
-                    .wanted()
-                    .into_iter()
-                    .map(|it| it.name.as_str())
-                    .filter(is_elsewhere)
-                    .map(str::to_owned)
-                    .collect()
+                dependency.wanted().into_iter().map(|it| &*it.name).filter(is_elsewhere).map(str::to_owned).collect()
             };
             let names = package.requires.iter().flat_map(missing).collect_vec();
             if names.is_empty() {
@@ -191,14 +185,8 @@ fn usable(repo: &Repo) -> impl Iterator<Item = &Arc<Package>> {
     repo.packages.iter().filter(|package| USABLE_ARCHES.contains(&package.nevra.arch.as_str()))
 }
 
-/// What a package can be asked for by: its name, its capabilities and its files.
-fn names_of(package: &Package) -> impl Iterator<Item = &str> {
-    let capabilities = package.provides.iter().map(|capability| &capability.name);
-    capabilities.chain(package.files.keys()).chain([&package.nevra.name]).map(String::as_str)
-}
-
 fn provided_names(repos: &[Repo]) -> HashSet<&str> {
-    repos.iter().flat_map(usable).flat_map(|package| names_of(package)).collect()
+    repos.iter().flat_map(usable).flat_map(|package| package.offered_names()).collect()
 }
 
 fn is_for_suse(catalog: &Catalog) -> bool {

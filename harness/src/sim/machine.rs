@@ -87,10 +87,6 @@ pub(super) struct Work {
 }
 
 impl Machine<'_> {
-    pub fn state(&self) -> &State {
-        &self.state
-    }
-
     pub(super) fn files(&self) -> &Files {
         &self.state.root.files
     }

@@ -1,6 +1,6 @@
 //! The simulated host: a value with a virtual clock, and no I/O.
 //!
-//! A [`Machine`] runs commands through its [`shell`], which calls its [`programs`]; those change its [`State`].
+//! A [`machine::Machine`] runs commands through its [`shell`], which calls its [`programs`]; those change its state.
 
 mod accounts;
 mod clock;
@@ -16,7 +16,6 @@ mod shell;
 mod tests;
 mod units;
 
-pub use machine::{Machine, State};
 pub use rig::SimulatedRig;
 
 use crate::host::Rig;

@@ -122,9 +122,9 @@ fn a_clone_goes_its_own_way_and_states_compare() {
     let original = SimulatedRig::new(&scenario);
     let mut clone = original.clone();
     clone.run_shell("sleep 5; touch /a; groupadd g").unwrap();
-    assert_ne!(clone.machine.state(), original.machine.state());
+    assert_ne!(clone.machine.state, original.machine.state);
     clone.run_shell("rm /a; groupdel g").unwrap();
-    assert_eq!(clone.machine.state(), original.machine.state());
+    assert_eq!(clone.machine.state, original.machine.state);
 }
 
 const TOKENS: &str = "if then else fi for in do done case esac ;; ; && || | & ! ( ) { } $( ` ' \" \\ $ ${ $1 $@ x= > >> < 2>&1 \

@@ -129,7 +129,7 @@ impl<'a> Translator<'a> {
 
     pub fn capability(&mut self, capability: &Capability) -> ffi::Id {
         let name = self.pool.word(&capability.name);
-        let Some((comparison, evr)) = &capability.range else { return name };
+        let Some((comparison, evr)) = capability.range.as_deref() else { return name };
         let operator = match comparison {
             Comparison::Less => ffi::REL_LT,
             Comparison::AtMost => ffi::REL_LT | ffi::REL_EQ,

@@ -181,7 +181,7 @@ impl Pool {
     /// The packages, installed or not, that `id` obsoletes. Only names count, not provides.
     pub fn obsoleted_by(&self, id: Id) -> Vec<Id> {
         let is_meant = |obsolete: &Capability, other: Id| {
-            let range = obsolete.range.as_ref();
+            let range = obsolete.range.as_deref();
             range.is_none_or(|(comparison, evr)| comparison.admits(self.nevra(other).evr.compare(evr)))
         };
         let obsoletes = self.package(id).obsoletes.iter();

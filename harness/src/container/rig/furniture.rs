@@ -78,7 +78,7 @@ pub fn rpm(package: &Package, scenario: &Scenario, taken: &HashSet<String>) -> H
     let mut furnished = package.clone();
     furnished.files.retain(|path, _| !taken.contains(path));
     let kept_out = package.files.keys().filter(|path| taken.contains(*path));
-    furnished.provides.extend(kept_out.map(|path| Capability { name: path.clone(), range: None }));
+    furnished.provides.extend(kept_out.map(|path| Capability::named(path.as_str())));
     let mut modes = BTreeMap::new();
     for name in scenario.commands.keys() {
         if let Some(file) = furnished.files.get_mut(&stub_path(name)) {

@@ -57,7 +57,7 @@ impl Spec {
         });
         let (name, range) = ranged.unwrap_or((rest, None));
         let (name, arch) = Nevra::split_arch(name);
-        let capability = Capability { name: name.into(), range };
+        let capability = Capability { name: name.into(), range: range.map(Into::into) };
         let guess = guess_version(&capability, pool);
         let rewritten = guess.is_some();
         let capability = guess.unwrap_or(capability);
@@ -71,7 +71,7 @@ impl Spec {
     pub fn by_name(&self, pool: &Pool) -> Vec<Id> {
         let mut ids = named(pool, &self.capability.name);
         ids.retain(|&id| {
-            let (nevra, range) = (pool.nevra(id), self.capability.range.as_ref());
+            let (nevra, range) = (pool.nevra(id), self.capability.range.as_deref());
             self.has_arch(nevra) && range.is_none_or(|(comparison, evr)| comparison.admits(nevra.evr.compare(evr)))
         });
         ids
@@ -97,5 +97,5 @@ fn guess_version(plain: &Capability, pool: &Pool) -> Option<Capability> {
     }
     let splits = plain.name.rmatch_indices('-').take(2).map(|(at, _)| (&plain.name[..at], &plain.name[at + 1..]));
     let (name, evr) = splits.into_iter().find(|(name, _)| !pool.named(name).is_empty())?;
-    Some(Capability { name: name.into(), range: Some((Comparison::Equal, Evr::parse(evr))) })
+    Some(Capability::ranged(name, Comparison::Equal, Evr::parse(evr)))
 }

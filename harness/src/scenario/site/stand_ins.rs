@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::names_of;
 use crate::catalog::puppet::Value;
 use crate::catalog::{Catalog, PackageWish, WantedState};
 use crate::rpm::{Capability, Evr, Nevra, Package, Repo, inventory};
@@ -25,7 +24,7 @@ pub fn for_catalog(catalog: &Catalog, repos: &[Repo], installed: &[Nevra]) -> Ve
     let builds = builds.collect_vec();
 
     let mut unknown: HashSet<&str> = builds.iter().flat_map(|(asked, _)| asked.readings()).collect();
-    for name in repos.iter().flat_map(|repo| repo.packages.iter()).flat_map(|package| names_of(package)) {
+    for name in repos.iter().flat_map(|repo| repo.packages.iter()).flat_map(|package| package.offered_names()) {
         unknown.remove(name);
     }
     let installed = installed.iter().into_group_map_by(|build| build.name.as_str());
@@ -123,7 +122,10 @@ pub fn installed(builds: &[Nevra], repos: &[Repo]) -> Vec<Arc<Package>> {
         }
         let Package { nevra, provides, files, vendor, .. } = Arc::make_mut(package);
         (*provides, *files, *vendor) = (model.provides.clone(), model.files.clone(), model.vendor.clone());
-        let versions = provides.iter_mut().filter_map(|capability| capability.range.as_mut()).map(|(_, evr)| evr);
+        let versions = provides
+            .iter_mut()
+            .filter_map(|capability| capability.range.as_mut().map(Arc::make_mut))
+            .map(|(_, evr)| evr);
         versions.filter(|evr| evr.compare(&model.nevra.evr).is_eq()).for_each(|evr| *evr = nevra.evr.clone());
     }
     packages

@@ -153,7 +153,7 @@ pub fn grep(machine: &mut Machine, call: &Call) -> Option<Output> {
             _ => lines.iter().map(|line| format!("{label}{line}\n")).collect(),
         }
     });
-    let is_trouble = !output.succeeded() && !(found && options.has("q"));
+    let is_trouble = !(output.succeeded() || (found && options.has("q")));
     output.exit_code = if is_trouble { 2 } else { (!found && machine.work.guesses == guesses).into() };
     if options.has("s") {
         output.stderr.clear();

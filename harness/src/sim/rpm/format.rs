@@ -83,9 +83,9 @@ impl Format {
 }
 
 fn show(parts: &[Part], package: &Package) -> String {
-    let value = |tag| value(package, tag).flatten();
-    let text = |part| match part {
-        &Part::Text(ref text) => text.clone(),
+    let value = |tag: &str| value(package, tag).flatten();
+    let text = |part: &Part| match part {
+        Part::Text(text) => text.clone(),
         Part::Choice { tag, present, absent } => show(if value(tag).is_some() { present } else { absent }, package),
         Part::Tag { name, width } => {
             let (text, size) = (value(name).unwrap_or_else(|| "(none)".into()), width.unsigned_abs() as usize);

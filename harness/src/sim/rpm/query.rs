@@ -42,7 +42,7 @@ pub fn nothing(complaint: String) -> Output {
 
 pub fn select(installed: &Database, options: &Options, argument: &str) -> Selection {
     let requires = |package: &&Arc<Package>| {
-        package.requires.iter().flat_map(Dependency::wanted).any(|wanted| wanted.name == argument)
+        package.requires.iter().flat_map(Dependency::wanted).any(|wanted| *wanted.name == *argument)
     };
     let (found, complaint) = if options.has("whatprovides") || options.has("f") {
         (installed.offering(argument).cloned().collect(), format!("no package provides {argument}"))
