@@ -16,7 +16,7 @@ pub struct RepoDefinition {
     pub id: String,
     pub settings: Settings,
     pub path: String,
-    /// The text of the files that define it. A change of it stands in for a newer modification time.
+    /// The text of the file that defines it. A change of it stands in for a newer modification time.
     pub stamp: String,
 }
 

@@ -23,6 +23,9 @@ const SECTIONS: [(&str, StepKind, Option<Reason>); 9] = [
     ("Downgrading", StepKind::Downgrade, None),
 ];
 
+/// A package in the table, with what it replaces.
+type Entry<'a> = (Id, &'a [Id]);
+
 fn of_kind(plan: &Plan, kind: StepKind, reason: Option<Reason>) -> impl Iterator<Item = &Step> {
     let steps = plan.steps.iter().zip(&plan.reasons);
     steps.filter(move |(step, own)| step.kind == kind && reason.is_none_or(|one| one == **own)).map(|(step, _)| step)
@@ -35,7 +38,7 @@ impl Dnf<'_, '_> {
         }
         let pool = &sack.pool;
         let [conflicting, broken] = self.skipped(goal, plan, sack);
-        let mut sections: Vec<(&str, Vec<(Id, &[Id])>)> = Vec::new();
+        let mut sections: Vec<(&str, Vec<Entry>)> = Vec::new();
         for (heading, kind, reason) in SECTIONS {
             sections.push((heading, of_kind(plan, kind, reason).map(|step| (step.id, &step.replaces[..])).collect()));
         }

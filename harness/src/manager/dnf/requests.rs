@@ -7,6 +7,7 @@ use super::grammar::Verb;
 use crate::manager::call::Flow;
 use crate::manager::libdnf::{Form, Goal, Query, Sack, Search};
 use crate::manager::pattern::is_glob;
+use crate::solver::Id;
 
 const FILTERED_OUT: &str = "All matches were filtered out by exclude filtering for argument";
 
@@ -128,13 +129,15 @@ impl Dnf<'_, '_> {
                 if hidden.is_empty() { "No match for argument" } else { FILTERED_OUT }
             ));
         }
-        selectors.into_iter().map(|candidates| goal.install(candidates, self.strict())).count() > 0
+        selectors.iter().for_each(|candidates| goal.install(candidates.clone(), self.strict()));
+        !selectors.is_empty()
     }
 
     fn sync(&mut self, spec: &str, sack: &Sack, goal: &mut Goal) -> bool {
         let (form, found) = sack.find(spec, Search::ANYTHING);
         let selectors = self.selectors(spec, form, &sack.available(&found), sack);
-        selectors.into_iter().map(|candidates| goal.sync(candidates)).count() > 0 || self.no_match(spec)
+        selectors.iter().for_each(|candidates| goal.sync(candidates.clone()));
+        !selectors.is_empty() || self.no_match(spec)
     }
 
     fn no_match(&mut self, spec: &str) -> bool {
@@ -166,10 +169,8 @@ impl Dnf<'_, '_> {
             let replaceable = &sack.installed(&candidates) | &sack.upgrades(&candidates);
             candidates.extend(sack.available(&sack.obsoleters(&replaceable)));
         }
-        let names = sack.by_name(&candidates);
-        let mut current = sack.latest(&sack.all_installed());
-        current.retain(|&id| names.contains_key(sack.pool.nevra(id).name.as_str()));
-        goal.upgrade(&candidates | &current);
+        let current = sack.by_name(&candidates).into_keys().flat_map(|name| sack.installed_named(name)).collect();
+        goal.upgrade(&candidates | &sack.latest(&current));
     }
 
     fn downgrade(&mut self, spec: &str, sack: &Sack, goal: &mut Goal) -> bool {
@@ -200,7 +201,7 @@ impl Dnf<'_, '_> {
         installed.into_iter().filter(|&id| self.reinstall_build(id, sack, goal)).count() > 0
     }
 
-    fn reinstall_build(&mut self, id: crate::solver::Id, sack: &Sack, goal: &mut Goal) -> bool {
+    fn reinstall_build(&mut self, id: Id, sack: &Sack, goal: &mut Goal) -> bool {
         let nevra = sack.pool.nevra(id);
         let mut copies = sack.available(&sack.visible(sack.pool.named(&nevra.name)));
         copies.retain(|&copy| sack.pool.nevra(copy) == nevra);

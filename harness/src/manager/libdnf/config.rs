@@ -64,12 +64,12 @@ impl Config {
         for section in sections {
             match &section {
                 (name, main) if name == "main" => main.entries().for_each(|(k, v)| assign(&mut config.main, k, v)),
-                _ => config.repos.push(RepoDefinition::new(section, path, "")),
+                _ => config.repos.push(RepoDefinition::new(section, path, &text)),
             }
         }
         let overrides: Vec<_> = arguments.values("--setopt").filter_map(|option| option.split_once('=')).collect();
         config.override_main(arguments, &overrides);
-        config.read_repos(call, &text, &overrides)?;
+        config.read_repos(call, &overrides)?;
         for key in UNMODELLED.into_iter().filter(|key| config.main.text(key).is_some()) {
             call.disregard(format_args!("dnf's setting `{key}`"));
         }
@@ -90,7 +90,7 @@ impl Config {
         }
     }
 
-    fn read_repos(&mut self, call: &mut Call, main_text: &str, overrides: &[(&str, &str)]) -> Flow {
+    fn read_repos(&mut self, call: &mut Call, overrides: &[(&str, &str)]) -> Flow {
         let folders: Vec<_> = match self.main.text("reposdir") {
             Some(folders) => split_list(folders).collect(),
             None => REPO_FOLDERS.into(),
@@ -108,7 +108,6 @@ impl Config {
             }
         }
         for repo in &mut self.repos {
-            repo.stamp.push_str(main_text);
             if let Some(excluded) = repo.settings.text("exclude").map(String::from) {
                 repo.settings.append("excludepkgs", &excluded);
             }
@@ -124,8 +123,9 @@ impl Config {
     /// Switches the repos that match. False if there is none.
     pub fn enable(&mut self, pattern: &str, enabled: bool) -> bool {
         let pattern = Pattern::new(pattern);
-        let matching = self.repos.iter_mut().filter(|repo| pattern.matches(&repo.id));
-        matching.map(|repo| repo.settings.set("enabled", if enabled { "1" } else { "0" })).count() > 0
+        let mut matching = self.repos.iter_mut().filter(|repo| pattern.matches(&repo.id)).collect_vec();
+        matching.iter_mut().for_each(|repo| repo.settings.set("enabled", if enabled { "1" } else { "0" }));
+        !matching.is_empty()
     }
 
     /// In the order of loading.

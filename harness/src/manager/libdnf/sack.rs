@@ -117,10 +117,10 @@ impl Sack {
     }
 
     fn replacing(&self, query: &Query, fits: impl Fn(&Nevra, &Nevra) -> bool, wanted: std::cmp::Ordering) -> Query {
-        let installed = self.by_name(&self.pool.installed().collect());
         let replaces = |&id: &Id| {
             let new = self.pool.nevra(id);
-            let builds = installed.get(new.name.as_str()).into_iter().flatten().map(|&old| self.pool.nevra(old));
+            let installed = self.pool.named(&new.name).into_iter().filter(|&old| self.pool.is_installed(old));
+            let builds = installed.map(|old| self.pool.nevra(old));
             let mut rivals = builds.filter(|old| fits(new, old)).peekable();
             rivals.peek().is_some() && rivals.all(|old| new.evr.compare(&old.evr) == wanted)
         };

@@ -117,3 +117,26 @@ fn parse_dependency(spec: &str) -> Option<Dependency> {
         format!("{name} {} {version}", &rest[..rest.len() - version.len()]).parse().ok()
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("web", &["web"])]
+    #[case("web.i686", &["web . i686", "web.i686"])]
+    #[case("web-1:2-3", &["web 1: 2 3"])]
+    #[case("web-2-3.el9", &["web 2 3 . el9", "web-2-3 . el9", "web-2-3.el9", "web 2 3.el9", "web-2 3.el9"])]
+    #[case("lib >= 2", &[])]
+    fn an_argument_has_its_readings_in_order(#[case] text: &str, #[case] expected: &[&str]) {
+        let show = |form: Form| {
+            let (epoch, arch) =
+                (form.epoch.map(|epoch| format!("{epoch}:")), form.arch.map(|arch| format!(". {arch}")));
+            let parts = [Some(form.name), epoch.as_deref(), form.version, form.release, arch.as_deref()];
+            parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+        };
+        assert_eq!(Form::all(text).map(show).collect::<Vec<_>>(), expected);
+    }
+}

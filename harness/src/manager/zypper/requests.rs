@@ -182,7 +182,11 @@ impl Zypper<'_, '_> {
             marks.require.push(exact(id, world));
         } else if !world.installed(name).into_iter().any(|installed| world.identical(installed, id)) {
             // A name has one candidate, unless its builds go side by side.
-            marks.install.retain(|&other| world.pool.nevra(other).name != *name || self.is_multiversion(other, world));
+            for other in world.available(name) {
+                if marks.install.contains(&other) && !self.is_multiversion(other, world) {
+                    marks.install.remove(&other);
+                }
+            }
             marks.install.insert(id);
         }
     }

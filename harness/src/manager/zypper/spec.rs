@@ -99,3 +99,24 @@ fn guess_version(plain: &Capability, pool: &Pool) -> Option<Capability> {
     let (name, evr) = splits.into_iter().find(|(name, _)| !pool.named(name).is_empty())?;
     Some(Capability::ranged(name, Comparison::Equal, Evr::parse(evr)))
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    #[rstest]
+    #[case("lib>=2.0", Some(("lib", ">=", "2.0")))]
+    #[case("lib = 1:2-3", Some(("lib", "=", "1:2-3")))]
+    #[case("!= 2", Some(("", "!=", "2")))]
+    #[case("font(:lang=en)", None)]
+    fn ranges(#[case] text: &str, #[case] expected: Option<(&str, &str, &str)>) {
+        assert_eq!(split_range(text), expected);
+    }
+
+    #[test]
+    fn an_operator_joins_its_neighbours() {
+        assert_eq!(join_operators(&["a", ">=", "2", "b=", "3", "c"].map(String::from)), ["a>=2", "b=3", "c"]);
+    }
+}

@@ -81,10 +81,6 @@ impl Draft {
         draft
     }
 
-    pub fn any_name(&self, dice: &mut Dice) -> &'static str {
-        dice.pick(&self.names).0
-    }
-
     pub fn other_name(&self, own: &str, dice: &mut Dice) -> &'static str {
         dice.pick(&self.names.iter().map(|(name, _)| *name).filter(|name| *name != own).collect_vec())
     }

@@ -91,7 +91,11 @@ type Variation = fn(&mut Draft, &mut Dice);
 
 pub fn vary_builds(draft: &mut Draft, dice: &mut Dice) {
     let variations: [Variation; 6] = [richer_dependencies, files, scriptlets, vendors, arches, second_repo];
-    variations.into_iter().for_each(|vary| _ = dice.percent(30).then(|| vary(draft, dice)));
+    for vary in variations {
+        if dice.percent(30) {
+            vary(draft, dice);
+        }
+    }
 }
 
 pub fn vary_timeline(draft: &mut Draft, installed: &[Arc<Package>], dice: &mut Dice) {
@@ -197,9 +201,9 @@ fn arches(draft: &mut Draft, dice: &mut Dice) {
 }
 
 fn second_repo(draft: &mut Draft, dice: &mut Dice) {
-    let moved = draft.builds.iter_mut().skip(1).filter(|_| dice.percent(40)).map(|(repo, _)| *repo = "extra").count();
+    draft.builds.iter_mut().skip(1).filter(|_| dice.percent(40)).for_each(|(repo, _)| *repo = "extra");
     let settings = [json!({ "priority": 10 }), json!({ "priority": 120 }), json!({ "enabled": false }), json!({})];
-    if moved > 0 {
+    if draft.builds.iter().any(|(repo, _)| *repo == "extra") {
         draft.host.insert("repos".into(), json!({ "extra": dice.pick(&settings) }));
     }
 }
