@@ -11,6 +11,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use walkdir::WalkDir;
 
+use self::stand_ins::resources;
 use super::{ApplyOptions, HostSpec, Loader, Manager, Scenario, ScenarioFile, Step, read_text};
 use crate::catalog::puppet::{self, Form, Input};
 use crate::catalog::{Catalog, Text};
@@ -155,9 +156,24 @@ impl Site {
         let mut repos = self.repos.clone();
         repos.push(Repo { name: stand_ins::REPO.to_owned(), packages: Arc::new(stand_ins.clone()) });
         let installed = match &self.installed {
-            Some(builds) => stand_ins::installed(builds, &repos),
+            Some(builds) => {
+                let sourced = stand_ins::with_own_source(&catalog);
+                let placed =
+                    stand_ins.iter().map(|it| &it.nevra).filter(|it| sourced.contains(it.name.as_str())).collect_vec();
+                assumed.extend(
+                    placed.iter().map(|it| format!("{} has been installed from its `source`", it.without_arch())),
+                );
+                let others = builds.iter().filter(|build| placed.iter().all(|it| it.name != build.name));
+                stand_ins::installed(&others.chain(placed.iter().copied()).cloned().collect_vec(), &repos)
+            }
             None => stand_ins,
         };
+        for name in stand_ins::repos_enabled_by(&catalog) {
+            if repos.iter().all(|repo| repo.name != name) {
+                assumed.push(format!("the repo {name} exists, and is empty"));
+                repos.push(Repo { name, ..Repo::default() });
+            }
+        }
         Scenario {
             name: name.to_owned(),
             repos,
@@ -169,13 +185,16 @@ impl Site {
     }
 }
 
-fn name_and_source(argument: &str) -> (String, &str) {
+fn is_repo_name(name: &str) -> bool {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || "._-".contains(c);
-    let is_name = |name: &str| name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_plain);
+    name.starts_with(|c: char| c.is_ascii_alphanumeric()) && name.chars().all(is_plain)
+}
+
+fn name_and_source(argument: &str) -> (String, &str) {
     match argument.split_once('=') {
-        Some((name, source)) if is_name(name) && !Path::new(argument).exists() => (name.to_owned(), source),
+        Some((name, source)) if is_repo_name(name) && !Path::new(argument).exists() => (name.to_owned(), source),
         _ => {
-            let last = argument.rsplit('/').find(|part| is_name(part) && *part != "repodata");
+            let last = argument.rsplit('/').find(|part| is_repo_name(part) && *part != "repodata");
             (last.unwrap_or("repo").to_owned(), argument)
         }
     }
@@ -190,11 +209,7 @@ fn provided_names(repos: &[Repo]) -> HashSet<&str> {
 }
 
 fn is_for_suse(catalog: &Catalog) -> bool {
-    let Catalog::Puppet(catalog) = catalog;
-    let zypper = puppet::Value::Text("zypper".to_owned());
-    catalog
-        .declarations
-        .resources
-        .iter()
-        .any(|it| it.kind == "zypprepo" || it.parameters.get("provider") == Some(&zypper))
+    let has_zypper =
+        |it: &puppet::Resource| it.parameters.get("provider").and_then(puppet::Value::plain_text) == Some("zypper");
+    resources(catalog, "zypprepo").next().is_some() || resources(catalog, "package").any(has_zypper)
 }

@@ -86,7 +86,7 @@ impl Ordering {
 
 impl Value {
     /// Its text, if it is text and not sensitive.
-    pub(super) fn plain_text(&self) -> Option<&str> {
+    pub fn plain_text(&self) -> Option<&str> {
         match self {
             Self::Text(text) => Some(text),
             _ => None,
@@ -94,7 +94,7 @@ impl Value {
     }
 
     /// As it reads inside a double-quoted string.
-    pub(super) fn interpolated(&self) -> String {
+    pub fn interpolated(&self) -> String {
         match self {
             Self::Undef => String::new(),
             Self::Bool(truth) => truth.to_string(),

@@ -1,11 +1,12 @@
 //! Packages made up for what a site's data names and its repos lack.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use itertools::Itertools;
 
-use crate::catalog::puppet::Value;
+use super::is_repo_name;
+use crate::catalog::puppet::{Resource, Value};
 use crate::catalog::{Catalog, PackageWish, WantedState};
 use crate::rpm::{Capability, Evr, Nevra, Package, Repo, inventory};
 
@@ -57,7 +58,8 @@ impl<'t> Asked<'t> {
     fn stand_in(&self, wish: &PackageWish, installed: &HashMap<&str, Vec<&Nevra>>) -> Arc<Package> {
         let is_same_arch = |build: &&Nevra| self.arch.is_none_or(|arch| arch == build.arch);
         let present = installed.get(self.name).into_iter().flatten().copied().filter(is_same_arch).max();
-        let arch = self.arch.or(present.map(|build| build.arch.as_str())).unwrap_or("noarch");
+        let pinned_arch = if let PackageWish::Pinned(text) = wish { Nevra::split_arch(text).1 } else { None };
+        let arch = self.arch.or(pinned_arch).or(present.map(|build| build.arch.as_str())).unwrap_or("noarch");
         // A capability or a path, which a package provides but can't be named.
         let name = self.name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._+-".contains(c), "_");
         let provides = Vec::from_iter((name != self.name).then(|| Capability { name: self.name.into(), range: None }));
@@ -82,14 +84,40 @@ fn version_for(wish: &PackageWish, installed: Option<&Evr>) -> Evr {
     candidates.iter().find(|evr| wish.admits(evr)).unwrap_or(&candidates[0]).clone()
 }
 
-fn commands(catalog: &Catalog) -> impl Iterator<Item = &str> {
+pub fn resources<'c>(catalog: &'c Catalog, kind: &'c str) -> impl Iterator<Item = &'c Resource> {
     let Catalog::Puppet(catalog) = catalog;
-    let execs = catalog.declarations.resources.iter().filter(|resource| resource.kind == "exec");
-    execs.filter_map(|exec| match exec.parameters.get("command") {
+    catalog.declarations.resources.iter().filter(move |resource| resource.kind == kind)
+}
+
+fn commands(catalog: &Catalog) -> impl Iterator<Item = &str> {
+    resources(catalog, "exec").filter_map(|exec| match exec.parameters.get("command") {
         None => Some(exec.title.as_str()),
         Some(Value::Text(command)) => Some(command),
         Some(_) => None,
     })
+}
+
+/// The repos that the catalog switches on with `--enablerepo`, which fails for an unknown one.
+pub fn repos_enabled_by(catalog: &Catalog) -> BTreeSet<String> {
+    let options = resources(catalog, "package").filter_map(|package| package.parameters.get("install_options"));
+    let texts = options.map(Value::interpolated).chain(commands(catalog).map(str::to_owned)).collect_vec();
+    let lists = texts.iter().flat_map(|text| text.split("--enablerepo").skip(1));
+    let lists = lists.filter_map(|rest| {
+        rest.trim_start_matches([' ', '=', '>', ',', '\'', '"']).split([' ', ']', '}', '\'', '"']).next()
+    });
+    lists
+        .flat_map(|list| list.split(','))
+        .map(|name| name.replace('*', "x"))
+        .filter(|name| is_repo_name(name))
+        .collect()
+}
+
+/// The names of the packages that come from a file or URL of their own, which the simulator can't see.
+pub fn with_own_source(catalog: &Catalog) -> HashSet<&str> {
+    let packages = resources(catalog, "package").filter(|package| package.parameters.contains_key("source"));
+    packages
+        .map(|package| package.parameters.get("name").and_then(Value::plain_text).unwrap_or(&package.title))
+        .collect()
 }
 
 /// The packages that a shell command has the manager install or upgrade.
