@@ -19,7 +19,7 @@ class AgentView
   end
 
   def to_h
-    { pkgdrill_aliases: aliases, pkgdrill_automatic: automatic_edges, pkgdrill_assumed: assumptions }
+    { pkgdrill_aliases: aliases, pkgdrill_automatic: automatic_edges, pkgdrill_assumed: generating + unusable }
   end
 
   private
@@ -79,13 +79,16 @@ class AgentView
       reason: "auto#{kind} of #{resource.type}" }
   end
 
-  def assumptions
-    generating = @catalog.resources.select { |resource| resource.respond_to?(:generate) && !known?(resource) }
-    generating.map { |resource| "the type #{resource.type} generates no resources" }.uniq +
-      @unusable.uniq.group_by { |resource| resource.type.to_s.downcase }.map do |type, all|
-        "Puppet could not load #{all.size} of the #{type} resources, such as #{all.first.ref}, " \
-          'so their automatic edges are missing'
-      end
+  def generating
+    parents = @catalog.resources.select { |resource| resource.respond_to?(:generate) && !known?(resource) }
+    parents.map { |resource| "the type #{resource.type} generates no resources" }.uniq
+  end
+
+  def unusable
+    @unusable.uniq.group_by { |resource| resource.type.to_s.downcase }.map do |type, all|
+      "Puppet could not load #{all.size} of the #{type} resources, such as #{all.first.ref}, " \
+        'so their automatic edges are missing'
+    end
   end
 end
 
@@ -112,12 +115,16 @@ class Compilation
 
   private
 
-  def compile(environment)
+  def catalog_in(environment)
     node = Puppet::Node.new(facts['clientcert'], environment: environment)
     node.fact_merge(Puppet::Node::Facts.new(node.name, facts))
-    catalog = Puppet.override(trusted_information: Puppet::Context::TrustedInformation.local(node)) do
+    Puppet.override(trusted_information: Puppet::Context::TrustedInformation.local(node)) do
       Puppet::Resource::Catalog.indirection.find(node.name, use_node: node)
     end
+  end
+
+  def compile(environment)
+    catalog = catalog_in(environment)
     data = catalog.to_data_hash
     data['resources'].each { |resource| resource['file'] = shorten(resource['file']) }
     data.merge(AgentView.new(catalog, @request['known_types']).to_h)

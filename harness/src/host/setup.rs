@@ -11,6 +11,7 @@ pub fn manager_files(scenario: &Scenario) -> Vec<(String, String)> {
     let zypper = host.manager == Manager::Zypper;
     let (config_path, repo_folder) =
         if zypper { ("/etc/zypp/zypp.conf", "/etc/zypp/repos.d") } else { ("/etc/dnf/dnf.conf", "/etc/yum.repos.d") };
+    let repo_folder = host.config.get("reposdir").and_then(|list| list.split(',').next()).unwrap_or(repo_folder);
     let mut config = String::from("[main]\n");
     // Upstream has this default in the file that it ships, not in its code.
     if zypper && !host.config.contains_key("multiversion") {

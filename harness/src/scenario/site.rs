@@ -4,7 +4,7 @@
 
 mod stand_ins;
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -14,12 +14,14 @@ use walkdir::WalkDir;
 use self::stand_ins::resources;
 use super::{ApplyOptions, HostSpec, Loader, Manager, Scenario, ScenarioFile, Step, read_text};
 use crate::catalog::puppet::{self, Form, Input};
-use crate::catalog::{Catalog, Text};
+use crate::catalog::{Catalog, FileWish, Text, WantedState};
 use crate::error::{InputError, Location, Result};
 use crate::rpm::{Dependency, Nevra, Package, Repo, inventory, is_built_in};
 
 /// The arches that the host can install.
 const USABLE_ARCHES: [&str; 6] = ["noarch", "x86_64", "i686", "i586", "i486", "i386"];
+/// Where the repos are configured if the catalog would remove them from the usual folder.
+const SHELTERED_REPOS: &str = "/etc/pkgdrill/repos.d";
 const EXAMPLES_SHOWN: usize = 5;
 
 /// What real Puppet needs beside a catalog's own file.
@@ -174,10 +176,15 @@ impl Site {
                 repos.push(Repo { name, ..Repo::default() });
             }
         }
+        let mut config = BTreeMap::new();
+        if displaces(&catalog, &repos) {
+            assumed.push("the repos that the catalog configures hold what those given here hold".to_owned());
+            config.insert("reposdir".to_owned(), SHELTERED_REPOS.to_owned());
+        }
         Scenario {
             name: name.to_owned(),
             repos,
-            host: HostSpec { manager, installed, assume_unknown: true, ..HostSpec::default() },
+            host: HostSpec { manager, config, installed, assume_unknown: true, ..HostSpec::default() },
             steps: vec![Step::Settle(ApplyOptions { catalog, noop: false, tags: Vec::new(), deadline: None })],
             assumed,
             ..Scenario::default()
@@ -206,6 +213,23 @@ fn usable(repo: &Repo) -> impl Iterator<Item = &Arc<Package>> {
 
 fn provided_names(repos: &[Repo]) -> HashSet<&str> {
     repos.iter().flat_map(usable).flat_map(|package| package.offered_names()).collect()
+}
+
+/// Whether the catalog purges or rewrites the configuration of `repos`. Its own URLs lead nowhere in the simulator.
+fn displaces(catalog: &Catalog, repos: &[Repo]) -> bool {
+    let is_ours = |name: &str| repos.iter().any(|repo| repo.name == name);
+    let by_type = |kind: &str| {
+        resources(catalog, "resources").any(|it| it.title == kind)
+            || resources(catalog, kind).any(|it| is_ours(&it.title))
+    };
+    let by_file = |state: &WantedState| {
+        let WantedState::File { path, wish } = state else { return false };
+        match ["/etc/yum.repos.d", "/etc/zypp/repos.d"].iter().find_map(|folder| path.strip_prefix(folder)) {
+            Some("") => matches!(wish, FileWish::Folder { purge: true, .. }),
+            below => below.and_then(|name| name.strip_prefix('/')?.strip_suffix(".repo")).is_some_and(is_ours),
+        }
+    };
+    by_type("yumrepo") || by_type("zypprepo") || catalog.wanted().iter().any(|wanted| by_file(&wanted.state))
 }
 
 fn is_for_suse(catalog: &Catalog) -> bool {

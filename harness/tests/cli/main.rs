@@ -2,6 +2,8 @@
 
 #[cfg(feature = "containers")]
 mod engine;
+mod check;
+mod graph;
 mod paths;
 mod project;
 mod puppet;
