@@ -176,6 +176,9 @@ impl Site {
                 repos.push(Repo { name, ..Repo::default() });
             }
         }
+        let created = stand_ins::created_by_execs(&catalog);
+        assumed.extend(created.iter().map(|path| format!("the exec that creates {path} has run")));
+        let files = created.into_iter().map(|path| (path.to_owned(), "".into())).collect();
         let mut config = BTreeMap::new();
         if displaces(&catalog, &repos) {
             assumed.push("the repos that the catalog configures hold what those given here hold".to_owned());
@@ -184,7 +187,7 @@ impl Site {
         Scenario {
             name: name.to_owned(),
             repos,
-            host: HostSpec { manager, config, installed, assume_unknown: true, ..HostSpec::default() },
+            host: HostSpec { manager, config, installed, files, assume_unknown: true, ..HostSpec::default() },
             steps: vec![Step::Settle(ApplyOptions { catalog, noop: false, tags: Vec::new(), deadline: None })],
             assumed,
             ..Scenario::default()

@@ -58,11 +58,13 @@ fn a_repo_shows_the_flap_that_the_catalog_alone_does_not(#[case] flags: &str) {
 #[case::purged_folder(
     "file { '/etc/yum.repos.d': ensure => directory, recurse => true, purge => true } -> package { k: }"
 )]
+#[case::creates("exec { '/opt/setup': creates => '/opt/a/done' } ~> service { web: ensure => running }")]
 #[case::commanded("exec { '/usr/bin/dnf -y install k': unless => '/usr/bin/rpm -q k' }")]
 #[case::unit_user_and_folder("file { '/etc/web/a': content => x, owner => web } ~> service { web: ensure => running }")]
 fn a_healthy_catalog_has_no_finding(#[case] manifest: &str, #[values("", "--installed qa")] flags: &str) {
-    let project =
-        Project::new().file("site.pp", manifest).file("qa", "a-0.9-1.x86_64\nb-1.2-3.el9.x86_64\nc-3-1.noarch\n");
+    let project = Project::new()
+        .file("site.pp", manifest)
+        .file("qa", "a-0.9-1.x86_64\nb-1.2-3.el9.x86_64\nc-3-1.noarch\nkernel-6-1.x86_64\n");
     project.pkgdrill(&format!("check site.pp {flags}")).success();
 }
 

@@ -1,8 +1,8 @@
 //! Tests through the `pkgdrill` binary: one module a command or topic.
 
+mod check;
 #[cfg(feature = "containers")]
 mod engine;
-mod check;
 mod graph;
 mod paths;
 mod project;

@@ -119,7 +119,7 @@ impl Value {
     }
 
     /// The same without `undef`.
-    pub(super) fn leaves(&self) -> Vec<&Self> {
+    pub fn leaves(&self) -> Vec<&Self> {
         self.flattened().into_iter().filter(|leaf| **leaf != Self::Undef).collect()
     }
 }

@@ -1,6 +1,7 @@
-//! Packages made up for what a site's data names and its repos lack.
+//! Packages, repos and files made up for what a catalog names and the site's data lacks.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -110,6 +111,21 @@ pub fn repos_enabled_by(catalog: &Catalog) -> BTreeSet<String> {
         .map(|name| name.replace('*', "x"))
         .filter(|name| is_repo_name(name))
         .collect()
+}
+
+/// The paths that execs name in `creates`, which no command unknown to the simulator would ever make.
+/// Those that the catalog manages itself, or manages something in, are left out.
+pub fn created_by_execs(catalog: &Catalog) -> Vec<&str> {
+    let values = resources(catalog, "exec").filter_map(|exec| exec.parameters.get("creates"));
+    let paths = values.flat_map(Value::leaves).filter_map(Value::plain_text).filter(|path| path.starts_with('/'));
+    let created = paths.map(|path| path.trim_end_matches('/')).unique().collect_vec();
+    let managed = catalog.wanted().iter().filter_map(|wanted| match &wanted.state {
+        WantedState::File { path, .. } => Some(Path::new(path)),
+        _ => None,
+    });
+    let parents = created.iter().filter_map(|&path| Path::new(path).parent());
+    let taken: HashSet<_> = managed.chain(parents).flat_map(Path::ancestors).collect();
+    created.into_iter().filter(|path| !path.is_empty() && !taken.contains(Path::new(path))).collect()
 }
 
 /// The names of the packages that come from a file or URL of their own, which the simulator can't see.
