@@ -35,6 +35,7 @@ module Pkgdrill
     def facets(event, resource)
       # Like Puppet's log, this names the version that `latest` stood for.
       latest = resource.parameters[:ensure].instance_variable_get(:@latest) if event.desired_value == :latest
+      latest = latest&.to_s&.delete_prefix('0:')
       { property: event.property&.to_s, status: event.status, message: text(event.message),
         previous: text(event.previous_value), desired: text(latest || event.desired_value),
         corrective: event.corrective_change ? true : false }

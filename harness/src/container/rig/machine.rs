@@ -17,7 +17,7 @@ use crate::error::EnvironmentError;
 use crate::host::{Boot, Fake, HostResult, setup};
 use crate::manager::Memory;
 use crate::report::{Action, HostState, Observation, UnitState};
-use crate::rpm::{Nevra, Package, Repo};
+use crate::rpm::{Nevra, Package, PackagedFile, Repo};
 use crate::scenario::{Fault, Manager, Scenario};
 
 /// Holds the builds that are installed at the start.
@@ -88,6 +88,7 @@ impl<'a> Machine<'a> {
         self.station.survey()?;
         scenario.repos.iter().try_for_each(|repo| self.publish(repo))?;
         self.install_first_packages()?;
+        self.mark_running_kernel(None)?;
 
         let mut as_it_is = scenario.clone();
         as_it_is.host.manager = self.manager;
@@ -126,6 +127,32 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
+    /// dnf spares the running kernel, and takes that to be the package that owns the image named after uname(2).
+    /// No shim can change what that call says, so the rpm database gives that image to the booted kernel.
+    fn mark_running_kernel(&mut self, previous: Option<Nevra>) -> HostResult<()> {
+        if self.manager == Manager::Zypper || self.boot.kernel == previous {
+            return Ok(());
+        }
+        let image = format!("/boot/vmlinuz-{}", self.chore(["uname", "-r"])?.trim());
+        for nevra in previous.into_iter().chain(self.boot.kernel.clone()) {
+            let Some(mut package) = self.journal.installed.get(&nevra).map(|package| (**package).clone()) else {
+                continue;
+            };
+            package.files.extend((self.boot.kernel == Some(nevra)).then(|| (image.clone(), PackagedFile::default())));
+            let path = format!("{STOCK}/kernel.rpm");
+            let taken = self.taken_paths([&package])?;
+            self.station.guest.put(&[Upload::new(&path, furniture::rpm(&package, self.scenario, &taken)?.bytes)])?;
+            self.chore(["rpm", "-i", "--justdb", "--nodeps", "--noscripts", "--force", "--ignorearch", &path])?;
+        }
+        Ok(())
+    }
+
+    /// Where packages would overwrite the image's own programs and libraries.
+    fn taken_paths<'p>(&mut self, packages: impl IntoIterator<Item = &'p Package>) -> HostResult<HashSet<String>> {
+        let paths = packages.into_iter().flat_map(|package| package.files.keys());
+        self.station.guest.request(("in_base", paths.filter(|path| !path.starts_with("/etc/")).collect_vec()))
+    }
+
     /// Runs a command of the rig's own that must succeed, and gives its output.
     pub fn chore<'w>(&mut self, words: impl IntoIterator<Item = &'w str>) -> HostResult<String> {
         let job = Job::new(words).unwatched();
@@ -146,9 +173,7 @@ impl<'a> Machine<'a> {
         if packages.is_empty() {
             return Ok(Vec::new());
         }
-        let outside_etc = |path: &&String| !path.starts_with("/etc/");
-        let paths = packages.iter().flat_map(|package| package.files.keys()).filter(outside_etc).collect_vec();
-        let taken: HashSet<String> = self.station.guest.request(("in_base", paths))?;
+        let taken = self.taken_paths(packages.iter().map(AsRef::as_ref))?;
         let (mut uploads, mut listings) = (Vec::new(), Vec::new());
         for package in packages {
             let built = furniture::rpm(package, self.scenario, &taken)?;
@@ -208,7 +233,7 @@ impl<'a> Machine<'a> {
         self.station.guest.put(&[Upload::new(&booting, "")])?;
         self.station.restart()?;
         self.station.watch()?;
-        self.boot = Boot::with(self.journal.installed.values().map(AsRef::as_ref));
+        let before = std::mem::replace(&mut self.boot, Boot::with(self.journal.installed.values().map(AsRef::as_ref)));
         self.journal.record(Action::Reboot);
 
         self.read_afresh(self.journal.files.keys().cloned().collect())?;
@@ -218,6 +243,7 @@ impl<'a> Machine<'a> {
         self.activity.booting = true;
         self.chore(AWAIT_BOOT)?;
         self.activity.booting = false;
+        self.mark_running_kernel(before.kernel)?;
         for (name, _) in self.unit_states()?.iter().filter(|(_, unit)| unit.running) {
             self.journal.started(name);
         }

@@ -6,6 +6,7 @@
 //! ```
 
 mod clock;
+mod commit;
 mod furniture;
 mod guest;
 mod journal;

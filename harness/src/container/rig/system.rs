@@ -2,12 +2,10 @@
 
 use std::sync::Arc;
 
-use itertools::Itertools;
-
 use super::guest::Job;
 use super::machine::Machine;
 use crate::host::{Command, Ending, FileOutcome, Host, HostResult, Line, Output, Role};
-use crate::manager::{Commit, Element, Memory, System, Transaction};
+use crate::manager::{Commit, Memory, System, Transaction};
 use crate::report::Entry;
 use crate::rpm::{Nevra, Package, Repo};
 use crate::scenario::Fault;
@@ -87,73 +85,8 @@ impl System for Machine<'_> {
     }
 
     fn commit(&mut self, transaction: &Transaction) -> HostResult<Commit> {
-        let mut commit = Commit::default();
-        self.activity.failed_scriptlets.clear();
-        let seen_before = self.activity.scriptlets_seen;
-        let batches = transaction.elements.chunks(if transaction.one_by_one { 1 } else { usize::MAX });
-        for batch in batches {
-            // No process has a number so high, and each batch gets another.
-            self.activity.transaction = Some(u32::MAX - 1 - self.activity.scriptlets_seen as u32);
-            for words in self.rpm_calls(batch, &transaction.elements) {
-                let output = self.run_job(&Job { joined: true, ..Job::new(words) })?;
-                commit.ending = output.ending;
-                if !output.succeeded() && self.activity.scriptlets_seen == seen_before {
-                    commit.refused = output.stdout.lines().map(|line| line.trim().to_owned()).collect();
-                }
-                commit.output += &output.stdout;
-                if commit.ending != Ending::Exited || !commit.refused.is_empty() {
-                    self.activity.transaction = None;
-                    return Ok(commit);
-                }
-            }
-            commit.failed.extend(batch.iter().filter_map(|element| self.undone(element)));
-            if !commit.failed.is_empty() {
-                break;
-            }
-        }
+        let commit = self.carry_out(transaction);
         self.activity.transaction = None;
-        let warned = self.activity.failed_scriptlets.iter().filter(|nevra| !commit.failed.contains(nevra));
-        commit.script_warnings = warned.unique().cloned().collect();
-        Ok(commit)
-    }
-}
-
-impl Machine<'_> {
-    /// rpm's command line can't add and erase at once, nor put one build beside its twin while it replaces another.
-    fn rpm_calls(&self, batch: &[Element], all: &[Element]) -> Vec<Vec<String>> {
-        let erases = all.iter().any(|element| matches!(element, Element::Erase(_)));
-        let (mut adds, mut erased) = (Vec::new(), Vec::new());
-        for element in batch {
-            match element {
-                Element::Erase(package) => erased.push(package.nevra.to_string()),
-                Element::Add { package, replaces } => {
-                    let stays = |old: &&Arc<Package>| old.nevra.name == package.nevra.name && !replaces.contains(old);
-                    let beside = package.installonly && self.journal.installed.values().any(|old| stays(&old));
-                    adds.push((if beside { "-i" } else { "-U" }, self.builds[&package.nevra].1.clone()));
-                    erased.extend(replaces.iter().filter(|_| beside).map(|old| old.nevra.to_string()));
-                }
-            }
-        }
-        // A package that is about to be erased may still own files of one that takes its place.
-        let adding =
-            ["--noorder", "--oldpackage", "--replacepkgs"].into_iter().chain(erases.then_some("--replacefiles"));
-        let call = |options: Vec<&str>, subjects: Vec<String>| {
-            ["rpm", "--nodeps"].into_iter().chain(options).map(String::from).chain(subjects).collect_vec()
-        };
-        let mut calls = Vec::new();
-        for run in adds.chunk_by(|a, b| a.0 == b.0) {
-            calls.push(call(adding.clone().chain([run[0].0]).collect(), run.iter().map(|add| add.1.clone()).collect()));
-        }
-        calls.extend((!erased.is_empty()).then(|| call(vec!["-e"], erased)));
-        calls
-    }
-
-    /// The package of an element that rpm did not carry out.
-    fn undone(&self, element: &Element) -> Option<Nevra> {
-        let (package, wanted) = match element {
-            Element::Add { package, .. } => (package, true),
-            Element::Erase(package) => (package, false),
-        };
-        (self.journal.installed.contains_key(&package.nevra) != wanted).then(|| package.nevra.clone())
+        commit
     }
 }
