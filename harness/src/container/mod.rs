@@ -11,6 +11,6 @@ mod sweep;
 
 pub use compile::{PuppetCompiler, pack_modules};
 pub use image::Image;
-pub use rig::{ContainerRig, Containers, Options};
+pub use rig::{Containers, Options};
 pub use sandbox::{Sandbox, Stream};
 pub use sweep::{Cleanup, sweep};

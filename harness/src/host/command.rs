@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use crate::report::{AgentReport, CutShort};
+use crate::scenario::Status;
+
 #[derive(Debug, Clone)]
 pub struct Command {
     pub line: Line,
@@ -61,6 +64,22 @@ pub enum Ending {
     Deadline,
     /// A `kill` fault struck, so the agent must stop too.
     Killed,
+}
+
+impl Ending {
+    /// Ends an agent's report at the resource that was at work, if this ended the agent.
+    /// A built-in agent can't tell that it was killed after a write, so its report goes on past its end.
+    pub fn cut_short(self, report: &mut AgentReport, at_work: Option<&str>) {
+        report.cut_short = Some(match self {
+            Self::Deadline => CutShort::Deadline,
+            Self::Killed => CutShort::Killed,
+            Self::Exited | Self::TimedOut => return,
+        });
+        if let Some(place) = report.resources.iter().position(|listed| Some(&*listed.reference) == at_work) {
+            report.resources.truncate(place + 1);
+            report.resources[place].status = Status::Failed;
+        }
+    }
 }
 
 impl Output {

@@ -7,10 +7,10 @@ use std::sync::Arc;
 use super::machine::{Machine, Work};
 use super::setup::{RUNTIME_FOLDERS, is_base};
 use crate::agent::Agent;
-use crate::host::{Boot, Command, Ending, Host, HostResult, Output, Rig};
-use crate::report::{Action, AgentReport, CutShort, Entry, EntryKind, HostState, Observation};
+use crate::host::{Boot, Command, Host, HostResult, Output, Rig};
+use crate::report::{Action, AgentReport, Entry, EntryKind, HostState, Observation};
 use crate::rpm::Repo;
-use crate::scenario::{ApplyOptions, Fault, Scenario, Status};
+use crate::scenario::{ApplyOptions, Fault, Scenario};
 
 #[derive(Debug, Clone)]
 pub struct SimulatedRig<'a> {
@@ -43,15 +43,6 @@ impl Machine<'_> {
     }
 }
 
-/// An agent can't tell that it was killed after a write, so its report goes on past its end.
-fn end_at(report: &mut AgentReport, resource: Option<&str>, reason: CutShort) {
-    report.cut_short = Some(reason);
-    if let Some(place) = report.resources.iter().position(|listed| Some(&*listed.reference) == resource) {
-        report.resources.truncate(place + 1);
-        report.resources[place].status = Status::Failed;
-    }
-}
-
 impl Rig for SimulatedRig<'_> {
     fn tools(&self) -> BTreeMap<String, String> {
         BTreeMap::new()
@@ -62,8 +53,7 @@ impl Rig for SimulatedRig<'_> {
         let mut report = self.agent.apply(options, &mut self.machine)?;
         let work = self.machine.come_to_rest();
         if let Some(ending) = work.halted {
-            let reason = if ending == Ending::Deadline { CutShort::Deadline } else { CutShort::Killed };
-            end_at(&mut report, work.resource.as_deref(), reason);
+            ending.cut_short(&mut report, work.resource.as_deref());
         }
         Ok(report)
     }

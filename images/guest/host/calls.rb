@@ -23,7 +23,7 @@ class Calls
   def answer(pid, text)
     File.write("#{@folder}/#{pid}.answer", text)
     File.open("#{@folder}/#{pid}.bell", File::WRONLY | File::NONBLOCK, &:puts)
-  rescue Errno::ENXIO
+  rescue Errno::ENXIO, Errno::EPIPE
     nil # The caller was killed while it waited.
   end
 

@@ -17,7 +17,7 @@ module Files
     kind = { 'directory' => 'folder', 'link' => 'link' }.fetch(stat.ftype, 'file')
     content = stat.file? ? File.binread(path) : ''
     Entry.new(kind, stat.symlink? ? File.readlink(path) : content, stat.mode & 0o7777, stat.uid, stat.gid)
-  rescue Errno::ENOENT, Errno::ENOTDIR, Errno::ELOOP, Errno::ENAMETOOLONG
+  rescue Errno::ENOENT, Errno::ENOTDIR, Errno::EISDIR, Errno::EINVAL, Errno::ELOOP, Errno::ENAMETOOLONG
     nil
   end
 

@@ -11,8 +11,7 @@ class Server
   FOLDER = '/run/pkgdrill'
 
   def initialize
-    FileUtils.mkdir_p(FOLDER, mode: 0o1777)
-    File.chmod(0o777, FOLDER)
+    FileUtils.mkdir_p(FOLDER, mode: 0o777)
     @calls = Calls.new(FOLDER)
     @jobs = Jobs.new(FOLDER)
     @ended = []
@@ -103,16 +102,13 @@ class Server
     Process.pid
   end
 
-  # Gives the answers, then waits for the next call or end of a job.
-  def wait(answers, seconds)
+  # Gives the answers, then waits for the next call or end of a job. That is a moment of rest, when files can be
+  # read, unless the news is of a bystander.
+  def wait(answers, seconds, bystanders)
     answers.each { |pid, text| @calls.answer(pid, text) }
-    deadline = Process.clock_gettime(Process::CLOCK_MONOTONIC) + seconds
-    until (news = next_news) || (left = deadline - Process.clock_gettime(Process::CLOCK_MONOTONIC)) <= 0
-      ready, = IO.select([@calls.io, @jobs.io, @watcher.io, $stdin], nil, nil, left)
-      exit if ready&.include?($stdin)
-      @watcher.listen
-    end
-    [news, changes]
+    deadline = now + seconds
+    pause(deadline - now) until (news = next_news) || now >= deadline
+    [news, news && @watcher && !bystanders.include?(news.values.first[:pid]) ? changes : []]
   end
 
   def close
@@ -120,6 +116,16 @@ class Server
   end
 
   private
+
+  def now
+    Process.clock_gettime(Process::CLOCK_MONOTONIC)
+  end
+
+  def pause(seconds)
+    ready, = IO.select([@calls.io, @jobs.io, *[@watcher&.io].compact, $stdin], nil, nil, [seconds, 0].max)
+    exit if ready&.include?($stdin)
+    @watcher&.listen
+  end
 
   def next_news
     ended = @ended.concat(@jobs.ended).shift

@@ -14,6 +14,7 @@ if [ ! -d $home/real ]; then
         ln -sf $home/host/shim.sh "$path"
     done
 fi
+until [ -S /run/systemd/private ]; do $home/real/sleep 0.01; done
 ruby=/opt/puppetlabs/puppet/bin/ruby
 [ -x $ruby ] || ruby=ruby
 exec $ruby --disable-gems $home/host/server.rb

@@ -187,9 +187,10 @@ impl Guest {
     }
 
     /// The next news, if any comes in time, and the changes of files that came before it.
-    pub fn wait(&mut self, patience: Duration) -> HostResult<(Option<News>, Changes)> {
+    /// Others are still at work when there is news of `bystanders`, so their changes wait for later.
+    pub fn wait(&mut self, patience: Duration, bystanders: &[Pid]) -> HostResult<(Option<News>, Changes)> {
         let answers = std::mem::take(&mut self.answers);
-        let (news, changed) = self.request(("wait", answers, patience.as_secs_f64()))?;
+        let (news, changed) = self.request(("wait", answers, patience.as_secs_f64(), bystanders))?;
         Ok((news, changes(changed)))
     }
 }

@@ -102,6 +102,10 @@ impl Journal {
         self.scriptlets.push(scriptlet);
     }
 
+    pub fn in_scriptlet(&self) -> bool {
+        !self.scriptlets.is_empty()
+    }
+
     pub fn leave_scriptlet(&mut self) -> Option<Scriptlet> {
         self.scriptlets.pop()
     }

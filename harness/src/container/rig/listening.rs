@@ -1,6 +1,7 @@
 //! Waits for jobs, and meanwhile answers the scriptlets, units, shims and agent that call in.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::clock::Limit;
@@ -26,7 +27,9 @@ pub struct Activity {
     /// Calls of the manager that are being answered, outermost first: the caller, and the real manager's job.
     pub manager_calls: Vec<(Pid, Option<Pid>)>,
     /// The end of a command that timed out, held back until the manager that it called is done.
-    pub postponed: Option<Call>,
+    postponed: Option<Call>,
+    /// The resources of which a command or a guard timed out.
+    pub timed_out: HashSet<Arc<str>>,
     /// Why the whole step was cut off.
     pub cut: Option<Ending>,
     /// Stands for the rpm process, where several make up one transaction.
@@ -83,7 +86,9 @@ impl Machine<'_> {
 
     /// Handles one piece of news, if any comes in time.
     fn listen(&mut self, patience: Duration) -> HostResult<bool> {
-        let (news, changes) = self.station.guest.wait(patience)?;
+        let outlived = self.activity.command.as_ref().filter(|command| command.timed_out);
+        let bystanders = outlived.iter().flat_map(|command| [command.pid, self.activity.agent]).flatten();
+        let (news, changes) = self.station.guest.wait(patience, &bystanders.collect::<Vec<_>>())?;
         // Between `pre` and `post`, and between `preun` and `postun`, only rpm is at work.
         let by_rpm = matches!(&news, Some(News::Call(Call { words, .. }))
             if matches!(&words[..], [kind, phase, ..] if kind == "scriptlet" && (phase == "post" || phase == "postun")));
@@ -97,7 +102,7 @@ impl Machine<'_> {
         Ok(true)
     }
 
-    pub fn answer(&mut self, call: Call) -> HostResult<()> {
+    fn answer(&mut self, call: Call) -> HostResult<()> {
         let words: Vec<&str> = call.words.iter().map(String::as_str).collect();
         let mut answer = String::new();
         match words[..] {
@@ -131,9 +136,13 @@ impl Machine<'_> {
             }
             _ => return Err(EnvironmentError::new(format!("the container asked something unknown: {words:?}"))),
         }
-        self.kill_if_due()?;
+        // rpm takes a package out of its database only after `postun`. Where that is a mere mark, a kill waits.
+        if !matches!(words[..], ["scriptlet", "postun", ..]) || self.journal.in_scriptlet() {
+            self.kill_if_due()?;
+        }
         self.station.guest.answer(call.pid, answer);
-        Ok(())
+        let resumed = self.activity.postponed.take_if(|_| self.activity.manager_calls.is_empty());
+        resumed.map_or(Ok(()), |call| self.answer(call))
     }
 
     fn unit_event(&mut self, unit: &str, jobs_at_stop: Option<&str>) {
@@ -182,6 +191,8 @@ impl Machine<'_> {
                     self.strike(limit, "KILL")?;
                 }
             }
+            self.take_changes()?;
+            self.activity.timed_out.extend(self.journal.by.clone());
         }
         self.clock.set(Limit::Timeout, None);
         Ok(self.activity.command.take().is_some_and(|command| command.timed_out))

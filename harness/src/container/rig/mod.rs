@@ -31,7 +31,7 @@ use crate::error::EnvironmentError;
 use crate::host::{Command, Fake, Host, HostResult, Output, Rig};
 use crate::report::{AgentReport, CommandRecord, Observation};
 use crate::rpm::Repo;
-use crate::scenario::{ApplyOptions, Fault, HostSpec, Scenario};
+use crate::scenario::{ApplyOptions, Fault, HostSpec, Scenario, Step};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -71,7 +71,8 @@ impl Containers {
         // A container that can't be cleaned is no loss: another takes its place.
         let station = used.and_then(|used| used.clean().ok()).map_or_else(|| Station::start(image), Ok)?;
         let mut machine = Machine::new(station, scenario, image.manager, &self.options);
-        if self.options.fake != Some(Fake::Agent) {
+        let applies = scenario.steps.iter().any(|step| matches!(step, Step::Apply(_) | Step::Settle(_)));
+        if applies && self.options.fake != Some(Fake::Agent) {
             puppet::load(&mut machine)?;
         }
         machine.set_up()?;
@@ -139,7 +140,11 @@ impl Rig for ContainerRig<'_> {
     fn apply(&mut self, options: &ApplyOptions) -> HostResult<AgentReport> {
         let (report, log) = self.act(|machine, agent| {
             machine.step(options.deadline, |machine| match (&*options.catalog, machine.options.fake) {
-                (_, Some(Fake::Agent)) => Ok((agent.apply(options, machine)?, String::new())),
+                (_, Some(Fake::Agent)) => {
+                    let mut report = agent.apply(options, machine)?;
+                    machine.activity.cut.inspect(|ending| ending.cut_short(&mut report, machine.journal.by.as_deref()));
+                    Ok((report, String::new()))
+                }
                 (Catalog::Puppet(catalog), _) => puppet::apply(machine, catalog, options),
             })
         })?;

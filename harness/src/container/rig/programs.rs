@@ -62,7 +62,7 @@ impl Machine<'_> {
             },
             "systemctl" if verb != Some("reboot") => {
                 self.note_systemctl(verb, arguments);
-                return Ok(PASS);
+                return Ok(one_unit_at_a_time(arguments).unwrap_or(PASS));
             }
             "shutdown" if arguments.contains(&"-c") => {
                 self.observation.reboot_requested = false;
@@ -122,10 +122,6 @@ impl Machine<'_> {
             false => ([name].iter().chain(arguments).join(" "), format!("{}{}", output.stdout, output.stderr)),
         };
         self.observation.commands.insert(place, CommandRecord { line, exit_code: output.exit_code, output: said, by });
-        if let Some(call) = self.activity.postponed.take() {
-            self.station.guest.answer(caller, replay(&output));
-            self.answer(call)?;
-        }
         Ok(output)
     }
 
@@ -151,6 +147,21 @@ impl Machine<'_> {
         }
         Ok(replay(&output))
     }
+}
+
+/// systemd would act on several units at once, and leave the order of their events to chance.
+fn one_unit_at_a_time(arguments: &[&str]) -> Option<String> {
+    let (options, words): (Vec<&str>, Vec<&str>) = arguments.iter().partition(|word| word.starts_with('-'));
+    let (verb, units) = words.split_first()?;
+    let acts = ["start", "stop", "restart"].iter().any(|end| verb.ends_with(end)) || options.contains(&"--now");
+    // An option with a value of its own would look like a unit.
+    let is_plain = options.iter().all(|option| ["--", "--now", "-q", "--quiet"].contains(option));
+    let options = options.into_iter().filter(|option| *option != "--").join(" ");
+    let call = |unit: &&str| {
+        format!("{} {options} {} -- {} || status=$?\n", real_program("systemctl"), quoted(verb), quoted(unit))
+    };
+    (acts && is_plain && units.len() > 1)
+        .then(|| format!("status=0\n{}exit $status\n", units.iter().map(call).join("")))
 }
 
 fn replay(output: &Output) -> String {

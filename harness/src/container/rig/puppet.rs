@@ -8,8 +8,8 @@ use super::machine::Machine;
 use crate::catalog::puppet::{Catalog, Form, standard_json};
 use crate::container::pack_modules;
 use crate::error::EnvironmentError;
-use crate::host::{Ending, HostResult, Output};
-use crate::report::{AgentReport, Change, CutShort, ResourceReport};
+use crate::host::{HostResult, Output};
+use crate::report::{AgentReport, Change, ResourceReport};
 use crate::scenario::{ApplyOptions, Status};
 
 /// Stays writable when the disk is full. Its plain files go with the scenario.
@@ -91,7 +91,11 @@ pub fn apply(machine: &mut Machine, catalog: &Catalog, options: &ApplyOptions) -
     let agent = machine.station.guest.spawn(&job)?;
     machine.activity.agent = Some(agent);
     let output = machine.finish(agent)?;
-    Ok((report(&machine.activity.agent_said, &output)?, output.stdout))
+    let mut report = report(&machine.activity.agent_said, &output)?;
+    for resource in &mut report.resources {
+        resource.timed_out = machine.activity.timed_out.contains(resource.reference.as_str());
+    }
+    Ok((report, output.stdout))
 }
 
 fn report(said: &[Vec<String>], output: &Output) -> HostResult<AgentReport> {
@@ -114,11 +118,7 @@ fn report(said: &[Vec<String>], output: &Output) -> HostResult<AgentReport> {
     let errors = output.stdout.lines().filter_map(|line| line.strip_prefix("Error: "));
     let cycle = errors.clone().any(|error| error.contains("dependency cycles detected"));
     let mut report = AgentReport { resources, cycle, ..AgentReport::default() };
-    report.cut_short = match output.ending {
-        Ending::Deadline => Some(CutShort::Deadline),
-        Ending::Killed => Some(CutShort::Killed),
-        Ending::Exited | Ending::TimedOut => None,
-    };
+    output.ending.cut_short(&mut report, None);
     if report.cut_short.is_some() {
         report.resources.extend(at_work.map(|reference| ResourceReport::new(reference, Status::Failed)));
     } else if !cycle {
@@ -151,9 +151,6 @@ impl From<Told> for ResourceReport {
         Self {
             refreshed: told.restarted,
             refresh_failed: told.failed_to_restart,
-            timed_out: failure.as_ref().is_some_and(|message| {
-                message.ends_with("Command exceeded timeout") || message.ends_with("execution expired")
-            }),
             changes: changes.collect(),
             message: failure,
             generated_by: told.generated_by,

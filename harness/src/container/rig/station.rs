@@ -20,7 +20,7 @@ const LONGEST_SCENARIO: Duration = Duration::from_secs(60 * 60);
 const UNWATCHED: [&str; 6] = [
     "/(proc|sys)",
     "/dev/(?!shm)[^/]+",
-    "/run/(pkgdrill|log|mount|udev)",
+    "/run/(pkgdrill|credentials|log|mount|udev)",
     "/run/systemd/(?!system$)[^/]+",
     "/var/log/journal",
     "/repos",
@@ -34,7 +34,7 @@ const QUIET: [&str; 15] = [
     "/var/cache/(dnf|libdnf5|zypp|ldconfig|puppet)",
     r"/var/log/(dnf[^/]*\.log[^/]*|hawkey\.log|zypp|zypper\.log|puppet|puppetlabs|lastlog|faillog)",
     r"/(var/)?tmp/(rpm-tmp\.|zypp\.|TmpFile\.|TmpDir\.|AP_0x|dnf[-.]|libdnf|librepo|systemd-private-)[^/]*",
-    r"/run/(zypp[^/]*|dnf|puppet|puppetlabs|reboot-needed|systemd|credentials)",
+    r"/run/(zypp[^/]*|dnf|puppet|puppetlabs|reboot-needed|systemd)",
     "/var/adm",
     r".*[0-9]{8}-[0-9]+-[0-9a-z]+(\.lock)?",
     r"/root/\.(gnupg|rpmdb|cache|local)",
@@ -81,8 +81,8 @@ impl Station {
     pub fn survey(&mut self) -> HostResult<()> {
         if self.base.is_empty() {
             self.provide_glibc()?;
-            self.watch()?;
             self.chore(&AWAIT_BOOT)?;
+            self.watch()?;
             self.base = self.chore(&LIST_PACKAGES)?.lines().map(String::from).collect();
         }
         Ok(())
@@ -166,7 +166,7 @@ impl Station {
     fn chore(&mut self, words: &[&str]) -> HostResult<String> {
         let job = self.guest.spawn(&Job::new(words.iter().copied()).unwatched())?;
         loop {
-            match self.guest.wait(PATIENCE)?.0 {
+            match self.guest.wait(PATIENCE, &[])?.0 {
                 Some(News::Ended(ended)) if ended.pid == job => return succeeded(words[0], ended.into()),
                 Some(News::Ended(_)) => {}
                 Some(News::Call(call)) => self.guest.answer(call.pid, ""),
@@ -182,11 +182,7 @@ impl Station {
     }
 }
 
-pub const AWAIT_BOOT: [&str; 3] = [
-    "/bin/sh",
-    "-c",
-    "until [ -S /run/systemd/private ]; do sleep 0.01; done; systemctl is-system-running --wait || true",
-];
+pub const AWAIT_BOOT: [&str; 3] = ["/bin/sh", "-c", "systemctl is-system-running --wait || true"];
 
 pub const LIST_PACKAGES: [&str; 6] =
     ["rpm", "-qa", "--nosignature", "--nodigest", "--qf", "%{NAME}-%{EPOCHNUM}:%{VERSION}-%{RELEASE}.%{ARCH}\n"];

@@ -2,13 +2,24 @@
 
 use std::sync::Arc;
 
-use super::guest::Job;
+use super::guest::{Guest, Job};
 use super::machine::Machine;
 use crate::host::{Command, Ending, FileOutcome, Host, HostResult, Line, Output, Role};
 use crate::manager::{Commit, Memory, System, Transaction};
 use crate::report::Entry;
 use crate::rpm::{Nevra, Package, Repo};
 use crate::scenario::Fault;
+
+impl Machine<'_> {
+    fn change_file(&mut self, change: impl FnOnce(&mut Guest) -> HostResult<FileOutcome>) -> HostResult<FileOutcome> {
+        if self.activity.cut.is_some() {
+            return Ok(Err("Killed".into()));
+        }
+        let outcome = change(&mut self.station.guest)?;
+        self.take_changes()?;
+        self.kill_if_due().map(|()| outcome)
+    }
+}
 
 impl Host for Machine<'_> {
     fn run(&mut self, command: &Command) -> HostResult<Output> {
@@ -19,8 +30,13 @@ impl Host for Machine<'_> {
         job.environment.extend(command.environment.iter().cloned());
         job.cwd = command.cwd.clone().unwrap_or(job.cwd);
         let shown = if let Role::Exec { shown } = &command.role { Some(shown.as_str()) } else { None };
-        let outer = self.activity.command.take();
-        self.begin_command(shown, command.timeout, shown.is_some_and(|shown| shown != text))?;
+        // A manager's own call is part of the command that started the manager.
+        if !self.activity.manager_calls.is_empty() {
+            return self.run_job(&job);
+        }
+        if self.activity.cut.is_none() {
+            self.begin_command(shown, command.timeout, shown.is_some_and(|shown| shown != text))?;
+        }
         if let Some(ending) = self.activity.cut {
             return Ok(Output { exit_code: 137, ending, ..Output::default() });
         }
@@ -28,7 +44,6 @@ impl Host for Machine<'_> {
         self.activity.command.iter_mut().for_each(|running| running.pid = Some(pid));
         let output = self.finish(pid)?;
         let ending = if self.end_command()? { Ending::TimedOut } else { Ending::Exited };
-        self.activity.command = outer;
         Ok(Output { ending: self.activity.cut.unwrap_or(ending), ..output })
     }
 
@@ -41,19 +56,18 @@ impl Host for Machine<'_> {
     }
 
     fn write(&mut self, path: &str, entry: &Entry) -> HostResult<FileOutcome> {
-        let outcome = self.station.guest.write(path, entry)?;
-        self.take_changes()?;
-        self.kill_if_due().map(|()| outcome)
+        self.change_file(|guest| guest.write(path, entry))
     }
 
     fn remove(&mut self, path: &str) -> HostResult<FileOutcome> {
-        let outcome = self.station.guest.remove(path)?;
-        self.take_changes()?;
-        self.kill_if_due().map(|()| outcome)
+        self.change_file(|guest| guest.remove(path))
     }
 
     fn attribute_to(&mut self, resource: Option<&str>) -> HostResult<()> {
-        self.journal.by = resource.map(Arc::from);
+        // Once the step is cut off, it goes on naming the resource that was at work.
+        if self.activity.cut.is_none() {
+            self.journal.by = resource.map(Arc::from);
+        }
         Ok(())
     }
 }
