@@ -4,7 +4,7 @@ use std::slice;
 
 use itertools::Itertools;
 
-use super::guest::{Job, Pid};
+use super::guest::Job;
 use super::machine::Machine;
 use crate::host::{Ending, HostResult, Output};
 use crate::manager::{Commit, Element, Transaction};
@@ -16,8 +16,6 @@ impl Machine<'_> {
         let Transaction { elements, one_by_one } = transaction;
         let mut commit = Commit::default();
         self.activity.failed_scriptlets.clear();
-        // No process has a number so high, and each transaction gets another.
-        self.activity.transaction = Some(Pid::MAX - 1 - self.activity.scriptlets_seen as Pid);
         let mut options = vec!["--noorder", "--oldpackage", "--replacepkgs", "--noposttrans"];
         // A package that is about to be erased may still own files of one that takes its place.
         options.extend(elements.iter().any(|element| matches!(element, Element::Erase(_))).then_some("--replacefiles"));

@@ -82,7 +82,7 @@ impl Journal {
         kind.map(|kind| Some(Entry { kind, ..entry }))
     }
 
-    /// The rpm process `rpm` has come to this phase of `package`.
+    /// The transaction of the process `rpm` has come to this phase of `package`.
     pub fn reached(&mut self, rpm: Pid, package: &Arc<Package>, phase: ScriptPhase) {
         if self.transaction.0 != rpm {
             self.transaction = (rpm, self.transaction.1 + 1);

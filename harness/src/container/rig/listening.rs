@@ -32,8 +32,6 @@ pub struct Activity {
     pub timed_out: HashSet<Arc<str>>,
     /// Why the whole step was cut off.
     pub cut: Option<Ending>,
-    /// Stands for the rpm process, where several make up one transaction.
-    pub transaction: Option<Pid>,
     pub failed_scriptlets: Vec<Nevra>,
     pub scriptlets_seen: usize,
     /// The starts of a boot are listed by name once it is over.
@@ -163,7 +161,9 @@ impl Machine<'_> {
         let (phase, package, rpm): (ScriptPhase, _, _) =
             understood().ok_or_else(|| EnvironmentError::new(format!("an unknown scriptlet of {nevra} called")))?;
         self.activity.scriptlets_seen += 1;
-        self.journal.reached(self.activity.transaction.unwrap_or(rpm), &package, phase);
+        // zypper calls rpm for each package, and all those calls count as one transaction.
+        let owner = self.activity.manager_calls.first().map_or(rpm, |(shim, _)| *shim);
+        self.journal.reached(owner, &package, phase);
         if package.scripts.contains_key(&phase) {
             self.journal.enter_scriptlet(Scriptlet { package: package.nevra.clone(), phase });
         }

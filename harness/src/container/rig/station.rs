@@ -32,7 +32,7 @@ const QUIET: [&str; 15] = [
     "/var/lib/(pkgdrill|rpm|rpm-state|dnf|zypp|systemd|puppet|alternatives)",
     "/usr/lib/sysimage",
     "/var/cache/(dnf|libdnf5|zypp|ldconfig|puppet)",
-    r"/var/log/(dnf[^/]*\.log[^/]*|hawkey\.log|zypp|zypper\.log|puppet|puppetlabs|lastlog|faillog)",
+    r"/var/log/(dnf[^/]*\.log[^/]*|hawkey\.log|zypp|zypper\.log|updateTestcase-[^/]*|YaST2|puppet|puppetlabs|lastlog|faillog)",
     r"/(var/)?tmp/(rpm-tmp\.|zypp\.|TmpFile\.|TmpDir\.|AP_0x|dnf[-.]|libdnf|librepo|systemd-private-)[^/]*",
     r"/run/(zypp[^/]*|dnf|puppet|puppetlabs|reboot-needed|systemd)",
     "/var/adm",
@@ -80,22 +80,11 @@ impl Station {
     /// Takes the host as it is now for the bare one, unless that has been done.
     pub fn survey(&mut self) -> HostResult<()> {
         if self.base.is_empty() {
-            self.provide_glibc()?;
             self.chore(&AWAIT_BOOT)?;
             self.watch()?;
             self.base = self.chore(&LIST_PACKAGES)?.lines().map(String::from).collect();
         }
         Ok(())
-    }
-
-    /// libzypp refuses to change a host on which nothing provides glibc.
-    fn provide_glibc(&mut self) -> HostResult<()> {
-        let nevra = Nevra { name: "pkgdrill-glibc".into(), evr: crate::rpm::Evr::parse("1-1"), arch: "noarch".into() };
-        let provides = vec![crate::rpm::Capability::named("glibc")];
-        let package = crate::rpm::Package { nevra, provides, ..Default::default() };
-        let rpm = crate::container::rpms::build(&package, &Default::default())?;
-        let install = "! command -v zypper || rpm -q --whatprovides glibc || { cat >/run/g.rpm; rpm -i /run/g.rpm; rm /run/g.rpm; }";
-        succeeded("rpm", self.sandbox.exec_with_input(&["/bin/sh", "-c", install], &rpm.bytes)?).map(drop)
     }
 
     pub fn watch(&mut self) -> HostResult<()> {

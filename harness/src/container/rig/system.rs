@@ -35,7 +35,9 @@ impl Host for Machine<'_> {
             return self.run_job(&job);
         }
         if self.activity.cut.is_none() {
-            self.begin_command(shown, command.timeout, shown.is_some_and(|shown| shown != text))?;
+            let secret =
+                shown.is_some_and(|shown| shown != text) || matches!(command.role, Role::Guard { sensitive: true, .. });
+            self.begin_command(shown, command.timeout, secret)?;
         }
         if let Some(ending) = self.activity.cut {
             return Ok(Output { exit_code: 137, ending, ..Output::default() });
@@ -99,8 +101,6 @@ impl System for Machine<'_> {
     }
 
     fn commit(&mut self, transaction: &Transaction) -> HostResult<Commit> {
-        let commit = self.carry_out(transaction);
-        self.activity.transaction = None;
-        commit
+        self.carry_out(transaction)
     }
 }
