@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use itertools::Itertools;
-pub use stock::{BASE_PACKAGES, STOCK, Stock};
+pub use stock::{STOCK, Stock};
 pub use survey::{NEEDS, Survey};
 use testcontainers::bollard::models::ImageInspect;
 use testcontainers::bollard::query_parameters::{InspectImageOptions, RemoveImageOptions};

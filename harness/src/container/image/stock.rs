@@ -50,7 +50,7 @@ pub const STOCK: &[Stock] = &[
 ];
 
 /// The packages in every stock image's rpm database, with what each provides. Reports leave them out.
-pub const BASE_PACKAGES: [(&str, &[&str]); 2] =
+const BASE_PACKAGES: [(&str, &[&str]); 2] =
     [("pkgdrill-base", &["/bin/sh", "<lua>"]), ("pkgdrill-release", &["system-release"])];
 
 /// The files of a build, by their path in its folder.
