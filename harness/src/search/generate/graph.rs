@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rand::seq::SliceRandom;
 
 use super::Dice;
-use super::graph_resources::{DEFINES, Deck, Declaration, HOST, RUN_STEPS};
+use super::graph_resources::{DEFINES, Deck, Declaration, HOST, RUN_STEPS, SET_UP};
 
 /// Resources that share a scope: the top one, a class, or a class and another inside it.
 struct Unit {
@@ -29,7 +29,10 @@ fn steps(dice: &mut Dice) -> Vec<String> {
         ["noop: true", "tags: [t0]", "tags: [t1, c0]", "tags: [exec, file, c1]", "noop: true, tags: [t0, t1]"];
     let first = dice.maybe(30, &options).map(|options| format!("apply: {{ {options} }}"));
     let meddling = dice.maybe(30, &RUN_STEPS).map(|command| format!("run: {command}"));
-    [first, Some("apply".into()), meddling, Some("apply".into())].into_iter().flatten().collect()
+    [Some(format!("run: {SET_UP}")), first, Some("apply".into()), meddling, Some("apply".into())]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 fn manifest(dice: &mut Dice) -> String {

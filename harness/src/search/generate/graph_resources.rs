@@ -48,6 +48,9 @@ pub const DEFINES: &str = r#"define pair {
 define nest { pair { "${title}-inner": } -> notify { "${title}-done": } }
 define hollow {}"#;
 
+/// A user for the catalog to change, which a scenario's `host` can't declare.
+pub const SET_UP: &str = "useradd -M -u 3200 -g root cy";
+
 pub const RUN_STEPS: [&str; 6] = [
     "systemctl stop alpha",
     "systemctl disable alpha",
@@ -71,6 +74,7 @@ const PLAIN_FILE: Options = &[
     ("replace", 10, &["false"]),
     ("force", 15, &["true"]),
     ("backup", 5, &["'.bak'"]),
+    ("validate_cmd", 5, &["'/bin/true'", "'/bin/false'"]),
 ];
 const FOLDER: Options =
     &[("ensure", 100, &["directory", "directory", "directory", "absent"]), ("force", 20, &["true"])];
@@ -88,15 +92,28 @@ const COPY: Options = &[
     ("ensure", 40, &["file", "present", "absent"]),
     ("recurse", 30, &["true", "remote"]),
 ];
-const LINK: Options = &[("target", 100, &["'/srv/old.txt'", "'/srv/d'", "'/srv/none'"]), ("ensure", 60, &["link"])];
+const LINK: Options = &[
+    ("target", 100, &["'/srv/old.txt'", "'/srv/d'", "'/srv/none'"]),
+    ("ensure", 60, &["link", "link", "link", "present", "absent"]),
+    ("force", 30, &["true"]),
+    ("replace", 10, &["false"]),
+];
 const SERVICE: Options =
     &[("ensure", 85, &["running", "running", "running", "stopped"]), ("enable", 40, &["true", "true", "false"])];
-const OWN_RESTART: Options = &[("restart", 15, &["'/bin/true'", "'/bin/false'"])];
+const OWN_COMMANDS: Options = &[
+    ("restart", 15, &["'/bin/true'", "'/bin/false'"]),
+    ("start", 10, &["'/usr/bin/prepare'", "'/bin/false'"]),
+    ("status", 10, &["'/usr/bin/test -e /srv/ready'"]),
+];
+const FRAGMENT: Options = &[("target", 100, &["'/srv/joined'"]), ("order", 60, &["'05'", "20", "'9'"])];
 const USER: Options = &[
     ("ensure", 80, &["present", "present", "present", "absent"]),
     ("gid", 40, &["'crew'", "3100"]),
     ("groups", 30, &["['crew']", "['root']"]),
     ("comment", 30, &["'Someone'"]),
+    ("membership", 20, &["inclusive"]),
+    ("home", 20, &["'/srv/home'"]),
+    ("uid", 20, &["4242", "4243"]),
     ("shell", 20, &["'/bin/sh'", "'/bin/nosuch'"]),
 ];
 const TIDY: Options = &[
@@ -116,6 +133,7 @@ const EXEC: Options = &[
     ("tries", 8, &["2"]),
     ("timeout", 8, &["0", "600", "60"]),
     ("refresh", 6, &["'/bin/false'", "'/usr/bin/prepare'"]),
+    ("provider", 5, &["shell"]),
     ("cwd", 5, &["'/srv/d'", "'/srv'"]),
 ];
 const COMMANDS: [&str; 14] = [
@@ -136,7 +154,7 @@ const COMMANDS: [&str; 14] = [
 ];
 
 /// Resources that a catalog can hold only once: the type, the title and its options.
-const SINGLES: [(&str, &str, &[Options]); 28] = [
+const SINGLES: [(&str, &str, &[Options]); 33] = [
     ("file", "/srv/old.txt", &[PLAIN_FILE, ATTRIBUTES]),
     ("file", "/srv/new.txt", &[PLAIN_FILE, ATTRIBUTES]),
     ("file", "/etc/web.conf", &[PLAIN_FILE]),
@@ -149,14 +167,18 @@ const SINGLES: [(&str, &str, &[Options]); 28] = [
     ("file", "/srv/spool/sub", &[PLAIN_FILE]),
     ("file", "/srv/copy", &[COPY]),
     ("file", "/srv/link", &[LINK]),
+    ("file", "/srv/origin/more", &[LINK]),
     ("tidy", "/srv/spool", &[TIDY]),
+    ("tidy", "/srv/tree/sub", &[TIDY]),
+    ("file", "/srv/spool", &[TREE]),
     ("service", "web", &[SERVICE]),
-    ("service", "alpha", &[SERVICE, OWN_RESTART]),
+    ("service", "alpha", &[SERVICE, OWN_COMMANDS]),
     ("service", "beta", &[SERVICE]),
     ("service", "gamma", &[SERVICE]),
     ("service", "missing", &[SERVICE]),
     ("user", "ann", &[USER]),
     ("user", "bob", &[USER]),
+    ("user", "cy", &[USER]),
     ("group", "crew", &[&[("gid", 60, &["3100"]), ("ensure", 50, &["present", "present", "absent"])]]),
     ("resources", "user", &[&[("purge", 90, &["true"]), ("unless_uid", 100, &["[65534]"])]]),
     ("package", "web", &[&[("ensure", 100, &["installed", "latest", "absent", "'2.0'"])]]),
@@ -167,7 +189,8 @@ const SINGLES: [(&str, &str, &[Options]); 28] = [
     ),
     ("yumrepo", "extra", &[&[("baseurl", 100, &["'file:///repos/base'"]), ("enabled", 100, &["0", "false"])]]),
     ("concat", "/srv/joined", &[&[("ensure_newline", 50, &["true"]), ("ensure", 10, &["absent"])], ATTRIBUTES]),
-    ("concat::fragment", "part", &[&[("target", 100, &["'/srv/joined'"]), ("content", 100, &["'text'"])]]),
+    ("concat::fragment", "part", &[FRAGMENT, &[("content", 100, &["'text'"])]]),
+    ("concat::fragment", "copied", &[FRAGMENT, &[("source", 100, &["'/srv/old.txt'", "'/srv/ready'"])]]),
     ("reboot", "now", &[&[("apply", 50, &["finished"])]]),
 ];
 

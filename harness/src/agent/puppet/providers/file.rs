@@ -19,13 +19,14 @@ pub fn sync(declared: &File, evaluation: &mut Evaluation) -> Attempt {
     evaluation.manages("target", file.target.as_ref());
     evaluation.manages("owner", file.owner.as_ref());
     evaluation.manages("group", file.group.as_ref());
-    evaluation.manages("mode", file.mode.as_ref());
+    let (_, current) = look(file, evaluation.machine)?;
+    let found = kind_of(current.as_ref());
+    let is_folder = found == FileEnsure::Directory;
+    evaluation.manages("mode", file.mode.as_ref().map(|mode| mode.shown(is_folder)));
     if file.sensitive {
         evaluation.hides("ensure");
         evaluation.hides("content");
     }
-    let (_, current) = look(file, evaluation.machine)?;
-    let found = kind_of(current.as_ref());
     let holds = |wanted: &FileEnsure| {
         *wanted == found || (current.is_some() && (file.keep_existing || *wanted == FileEnsure::Present))
     };

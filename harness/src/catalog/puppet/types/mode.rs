@@ -1,7 +1,5 @@
 //! A file's `mode`: octal, or symbolic as in `u=rw,go-w`.
 
-use std::fmt;
-
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Mode {
     Octal(u32),
@@ -18,6 +16,14 @@ impl Mode {
             u32::from_str_radix(text, 8).ok().filter(|bits| *bits <= 0o7777).map(Self::Octal)
         } else {
             text.split(',').all(is_clause).then(|| Self::Symbolic(text.into()))
+        }
+    }
+
+    /// As a report gives the desired value.
+    pub fn shown(&self, is_folder: bool) -> String {
+        match self {
+            Self::Octal(_) => format!("{:04o}", self.applied_to(0, is_folder)),
+            Self::Symbolic(text) => text.clone(),
         }
     }
 
@@ -60,15 +66,6 @@ fn apply_clause(clause: &str, before: u32, searchable: bool) -> u32 {
         }
     }
     bits
-}
-
-impl fmt::Display for Mode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Octal(bits) => write!(f, "{bits:04o}"),
-            Self::Symbolic(text) => f.write_str(text),
-        }
-    }
 }
 
 #[cfg(test)]
