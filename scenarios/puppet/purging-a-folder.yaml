@@ -19,4 +19,4 @@ variants:
         file { '/etc/app.d': ensure => directory, recurse => true, purge => true }
         ~> service { 'app': ensure => running }
     expect:
-      findings: [restart-loop: app]
+      findings: [phantom-change, restart-loop: app]

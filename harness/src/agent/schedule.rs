@@ -123,7 +123,7 @@ mod tests {
         let mut graph = Graph::default();
         let kinds = sent.iter().map(|_| NodeKind::Resource { refreshable: true });
         for kind in kinds.chain(vec![NodeKind::Junction; junctions]) {
-            graph.add_node(Node { reference: String::new(), kind, location: None });
+            graph.add_node(Node { reference: String::new(), kind });
         }
         edges.iter().for_each(|&(from, to)| graph.add_edge(Edge { from, to, refresh, origin: Origin::Containment }));
         let mut schedule = Schedule::new(&graph);

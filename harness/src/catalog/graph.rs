@@ -19,7 +19,6 @@ pub struct Node {
     /// `Package[app]`; both markers of a container carry the container's.
     pub reference: String,
     pub kind: NodeKind,
-    pub location: Option<Location>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -82,7 +82,7 @@ impl<'a> Builder<'a> {
         let item = &self.inventory.items()[id];
         let mut add = |kind| {
             self.subjects.push(id);
-            self.graph.add_node(Node { reference: item.reference.clone(), kind, location: item.location.clone() })
+            self.graph.add_node(Node { reference: item.reference.clone(), kind })
         };
         self.ends[id] = match &item.spec {
             Spec::Container => (add(NodeKind::Start), add(NodeKind::End)),
@@ -103,8 +103,7 @@ impl<'a> Builder<'a> {
             return;
         }
         let reference = format!("{} resources before {}", from.len(), to.len());
-        let location = origin.location().cloned();
-        let junction = self.graph.add_node(Node { reference, kind: NodeKind::Junction, location });
+        let junction = self.graph.add_node(Node { reference, kind: NodeKind::Junction });
         for &from in from {
             self.link(self.ends[from].1, junction, *refresh, origin.clone());
             self.junctions_after.entry(from).or_default().push(junction);

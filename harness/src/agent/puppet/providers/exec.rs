@@ -13,24 +13,37 @@ const SHELL_WORDS: [&str; 13] =
 
 pub fn sync(exec: &Exec, evaluation: &mut Evaluation) -> Attempt {
     evaluation.manages("returns", Some(exec.returns.join(",")));
-    if exec.refreshonly || !guards_allow(exec, evaluation.machine)? {
+    if exec.refreshonly || !guards_allow(exec, evaluation)? {
         return Ok(());
     }
-    evaluation.change("returns", "notrun", |machine| run_with_tries(exec, machine))
+    evaluation.change("returns", "notrun", |machine| run_with_tries(exec, machine))?;
+    if evaluation.noop || evaluation.has_failed() { Ok(()) } else { assume_created(exec, evaluation) }
 }
 
-pub fn refresh(exec: &Exec, machine: &mut Machine) -> Attempt {
+pub fn refresh(exec: &Exec, evaluation: &mut Evaluation) -> Attempt {
     match &exec.refresh {
-        _ if !guards_allow(exec, machine)? => Ok(()),
+        _ if !guards_allow(exec, evaluation)? => Ok(()),
         // Puppet never looks at this command's exit code.
-        Some(command) => run_to_its_end(exec, command, machine).map(drop),
-        None => run_with_tries(exec, machine),
+        Some(command) => run_to_its_end(exec, command, evaluation.machine).map(drop),
+        None => run_with_tries(exec, evaluation.machine).and_then(|()| assume_created(exec, evaluation)),
     }
 }
 
-fn guards_allow(exec: &Exec, machine: &mut Machine) -> Attempt<bool> {
+/// Nothing is written, since the path may as well be a folder as a file.
+fn assume_created(exec: &Exec, evaluation: &mut Evaluation) -> Attempt {
     for path in &exec.creates {
-        if machine.exists(path)? {
+        if evaluation.machine.assume_unknown && !evaluation.machine.exists(path)? {
+            evaluation.machine.assume("its command is taken to make what `creates` names");
+            evaluation.memory.created.insert(path.clone());
+        }
+    }
+    Ok(())
+}
+
+fn guards_allow(exec: &Exec, evaluation: &mut Evaluation) -> Attempt<bool> {
+    let machine = &mut *evaluation.machine;
+    for path in &exec.creates {
+        if evaluation.memory.created.contains(path) || machine.exists(path)? {
             return Ok(false);
         }
     }
@@ -86,6 +99,8 @@ fn run(exec: &Exec, line: &CommandLine, role: Role, machine: &mut Machine) -> At
     }
     let plain = match line {
         CommandLine::Text(text) => Command::shell(text),
+        // Puppet appends the words to `sh -c`, which runs only the first.
+        CommandLine::Words(_) if exec.in_shell => Command::shell(program),
         CommandLine::Words(words) => Command::words(words),
     };
     let (timeout, cwd, environment) = (exec.timeout, exec.cwd.clone(), exec.environment.clone());

@@ -82,8 +82,10 @@ fn visible_source(sources: &[Source], follow_links: bool, machine: &mut Machine)
     Ok(None)
 }
 
+/// Content that differs from source to source, and gives away none, since a URL may hold a password.
 fn stand_in(sources: &[Source]) -> Entry {
-    Entry::new(EntryKind::File(format!("# content of the source {}\n", checksum(&format!("{sources:?}"))).into()))
+    let places: String = sources.iter().map(|(Source::Local(place) | Source::Remote(place))| place.as_str()).collect();
+    Entry::new(EntryKind::File(format!("# content of the source {}\n", checksum(&places)).into()))
 }
 
 fn checksum(content: &str) -> String {
@@ -201,7 +203,12 @@ fn make(file: &File, wanted: FileEnsure, machine: &mut Machine) -> Attempt {
     if let (Some(command), EntryKind::File(_)) = (&file.validate_cmd, &kind)
         && file.content.is_some()
     {
-        expect_success(machine.run(&Command::shell(command))?, command)?;
+        let verdict = expect_success(machine.run(&Command::shell(command))?, command);
+        // Puppet has cleared away a folder or a link by the time that it checks the content.
+        if verdict.is_err() && kept.is_none() && machine.entry(&file.path)?.is_some() {
+            machine.remove(&file.path)?;
+        }
+        verdict?;
     }
     let entry = match kept {
         Some(entry) => Entry { kind, ..entry },

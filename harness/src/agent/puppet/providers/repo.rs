@@ -1,6 +1,6 @@
 //! `yumrepo` and `zypprepo`: edits of `.repo` files that keep every other line as it is.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, hash_map};
 
 use crate::agent::machine::{Attempt, Machine};
 use crate::agent::puppet::evaluation::Evaluation;
@@ -24,8 +24,8 @@ struct Section {
 
 impl RepoFiles {
     pub fn prefetch(&mut self, kind: RepoKind, machine: &mut Machine) -> Attempt {
-        if !self.0.contains_key(&kind) {
-            self.0.insert(kind, read_sections(kind, machine)?);
+        if let hash_map::Entry::Vacant(unread) = self.0.entry(kind) {
+            unread.insert(read_sections(kind, machine)?);
         }
         Ok(())
     }

@@ -17,7 +17,7 @@ mod vocabulary;
 pub use account::{Group, User};
 pub use concat::{Concat, Fragment};
 pub use exec::{CommandLine, Exec};
-pub use file::{File, FileEnsure, Recursion, Source};
+pub use file::{File, FileEnsure, Source};
 pub use generators::{Purge, Tidy};
 pub use mode::Mode;
 pub use package::{Package, PackageEnsure, PackageProvider};

@@ -4,7 +4,7 @@ mod rpm;
 mod yum;
 mod zypper;
 
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 
 use crate::agent::machine::{Attempt, Machine, caught, fail};
 use crate::agent::puppet::evaluation::Evaluation;
@@ -30,11 +30,12 @@ struct Managed<'a> {
 impl Packages {
     pub fn prefetch(&mut self, package: &Package, machine: &mut Machine) -> Attempt {
         let provider = Managed::on(machine, package).provider;
-        if !self.prefetched.contains_key(&provider) {
-            let by_name = |all: Vec<Installed>| all.into_iter().map(|found| (found.name.clone(), found)).collect();
-            self.prefetched.insert(provider, caught(rpm::list(machine))?.map(by_name));
-        }
-        match &self.prefetched[&provider] {
+        let by_name = |all: Vec<Installed>| all.into_iter().map(|found| (found.name.clone(), found)).collect();
+        let listing = match self.prefetched.entry(provider) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => unknown.insert(caught(rpm::list(machine))?.map(by_name)),
+        };
+        match listing {
             Ok(_) => Ok(()),
             Err(why) => fail(format!("Prefetch failed for package provider '{provider}': {why}")),
         }
