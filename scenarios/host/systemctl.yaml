@@ -23,7 +23,7 @@ steps:
   - run: touch /srv/ready; systemctl start broken; rm /srv/ready; ! systemctl restart broken
 expect:
   files:
-    /srv/web: "31310000000001000011110000"
+    /srv/web: "31310000000001000011010000"
     /srv/unknown: "4444155555110"
     /srv/broken: "1\nfailed\nactive\nLoadState=not-found\n"
   order: [start web, restart web, restart web, stop web, start web, start broken, stop broken]

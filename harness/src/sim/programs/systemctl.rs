@@ -100,6 +100,7 @@ fn act(machine: &mut Machine, verb: &str, name: &str, options: &Options) -> Opti
     Some(match verb {
         _ if starts || restarts_if_running || verb == "reload" => match verb {
             "start" if unit.running && !unit.masked => Output::default(),
+            _ if unit.masked && restarts_if_running => Output::default(),
             _ if unit.masked => refusal(1, "is masked"),
             _ if !exists => refusal(5, "not found"),
             "reload" if !unit.running => Output::failure(1, format!("{full} is not active, cannot reload.\n")),
