@@ -59,12 +59,3 @@ fn an_unknown_type_changes_once_and_is_listed_as_assumed() {
     assert_eq!([statuses(0), statuses(1)], [["changed"; 2], ["unchanged"; 2]]);
     assert!(run["assumed"].to_string().contains("Nova_config[debug]: unknown type"), "{run}");
 }
-
-#[test]
-fn check_takes_a_command_to_make_what_creates_names() {
-    let manifest = "exec { '/opt/init': creates => '/var/lib/db' } ~> service { 'db': ensure => running }";
-    let project = Project::new().file("site.pp", manifest);
-    let run = &project.pkgdrill("check site.pp --format json").success().json()["runs"][0];
-    assert_eq!([0, 1].map(|step| &run["steps"][step]["resources"][0]["status"]), ["changed", "unchanged"]);
-    assert!(run["assumed"].to_string().contains("`creates`"), "{run}");
-}

@@ -1,6 +1,6 @@
 //! One resource's evaluation: its properties, their changes and what Puppet remembers of them.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use crate::agent::machine::{Attempt, Machine, caught};
 use crate::agent::schedule::Notice;
@@ -17,8 +17,6 @@ pub struct Memory {
     values: HashMap<String, Vec<(&'static str, String)>>,
     /// The resources of unknown types that have had their one change.
     pub settled: HashMap<String, u64>,
-    /// The paths that commands are taken to have made, on a host too little known to show them.
-    pub created: HashSet<String>,
 }
 
 struct Property {

@@ -283,7 +283,7 @@ fn evaluate(item: &Item, received: Notice, providers: &mut Providers, evaluation
     if received == Notice::WouldChange || evaluation.noop {
         return Ok(evaluation.notice.max(Notice::WouldChange));
     }
-    match caught(providers.refresh(item, evaluation))? {
+    match caught(providers.refresh(item, evaluation.machine))? {
         Ok(()) => {
             evaluation.report.refreshed = true;
             evaluation.raise(Notice::Changed);

@@ -13,37 +13,24 @@ const SHELL_WORDS: [&str; 13] =
 
 pub fn sync(exec: &Exec, evaluation: &mut Evaluation) -> Attempt {
     evaluation.manages("returns", Some(exec.returns.join(",")));
-    if exec.refreshonly || !guards_allow(exec, evaluation)? {
+    if exec.refreshonly || !guards_allow(exec, evaluation.machine)? {
         return Ok(());
     }
-    evaluation.change("returns", "notrun", |machine| run_with_tries(exec, machine))?;
-    if evaluation.noop || evaluation.has_failed() { Ok(()) } else { assume_created(exec, evaluation) }
+    evaluation.change("returns", "notrun", |machine| run_with_tries(exec, machine))
 }
 
-pub fn refresh(exec: &Exec, evaluation: &mut Evaluation) -> Attempt {
+pub fn refresh(exec: &Exec, machine: &mut Machine) -> Attempt {
     match &exec.refresh {
-        _ if !guards_allow(exec, evaluation)? => Ok(()),
+        _ if !guards_allow(exec, machine)? => Ok(()),
         // Puppet never looks at this command's exit code.
-        Some(command) => run_to_its_end(exec, command, evaluation.machine).map(drop),
-        None => run_with_tries(exec, evaluation.machine).and_then(|()| assume_created(exec, evaluation)),
+        Some(command) => run_to_its_end(exec, command, machine).map(drop),
+        None => run_with_tries(exec, machine),
     }
 }
 
-/// Nothing is written, since the path may as well be a folder as a file.
-fn assume_created(exec: &Exec, evaluation: &mut Evaluation) -> Attempt {
+fn guards_allow(exec: &Exec, machine: &mut Machine) -> Attempt<bool> {
     for path in &exec.creates {
-        if evaluation.machine.assume_unknown && !evaluation.machine.exists(path)? {
-            evaluation.machine.assume("its command is taken to make what `creates` names");
-            evaluation.memory.created.insert(path.clone());
-        }
-    }
-    Ok(())
-}
-
-fn guards_allow(exec: &Exec, evaluation: &mut Evaluation) -> Attempt<bool> {
-    let machine = &mut *evaluation.machine;
-    for path in &exec.creates {
-        if evaluation.memory.created.contains(path) || machine.exists(path)? {
+        if machine.exists(path)? {
             return Ok(false);
         }
     }

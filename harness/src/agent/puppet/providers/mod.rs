@@ -70,10 +70,10 @@ impl Providers {
         }
     }
 
-    pub fn refresh(&mut self, item: &Item, evaluation: &mut Evaluation) -> Attempt {
+    pub fn refresh(&mut self, item: &Item, machine: &mut Machine) -> Attempt {
         match &item.spec {
-            Spec::Service(service) => service::refresh(service, evaluation.machine),
-            Spec::Exec(exec) => exec::refresh(exec, evaluation),
+            Spec::Service(service) => service::refresh(service, machine),
+            Spec::Exec(exec) => exec::refresh(exec, machine),
             Spec::Reboot(reboot) if !reboot.when_pending => {
                 self.reboot.get_or_insert_with(|| reboot.clone());
                 Ok(())
