@@ -38,12 +38,13 @@ const DNF: &[&str] = &["dnf", "dnf-plugins-core"];
 const ZYPPER: &[&str] = &["zypper", "libzypp-bin", "libzypp-common", "libzypp-config"];
 const EL: &[&str] = &["common", "el"];
 const OLD_EL: &[&str] = &["common", "el", "yumrepo"];
+const DNF5_EL: &[&str] = &["common", "el", "dnf5"];
 const SLES: &[&str] = &["common", "sles"];
 
 /// The target `real` is the first of these that has the scenario's manager.
 pub const STOCK: &[Stock] = &[
     Stock { name: "dnf4", suite: "trixie", manager: Manager::Dnf, packages: DNF, layers: EL },
-    Stock { name: "dnf5", suite: "forky", manager: Manager::Dnf5, packages: &["dnf5"], layers: EL },
+    Stock { name: "dnf5", suite: "forky", manager: Manager::Dnf5, packages: &["dnf5"], layers: DNF5_EL },
     Stock { name: "zypper", suite: "trixie", manager: Manager::Zypper, packages: ZYPPER, layers: SLES },
     Stock { name: "dnf4-bookworm", suite: "bookworm", manager: Manager::Dnf, packages: DNF, layers: OLD_EL },
     Stock { name: "zypper-bookworm", suite: "bookworm", manager: Manager::Zypper, packages: ZYPPER, layers: SLES },
