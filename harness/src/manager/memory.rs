@@ -46,6 +46,17 @@ impl Memory {
         self.cache.entry(repo.into()).and_modify(|cached| cached.stamp = None);
     }
 
+    /// What `dnf clean` does. False if there is no such kind of cache.
+    pub(super) fn clean(&mut self, kind: &str) -> bool {
+        match kind {
+            "all" | "metadata" => self.cache.clear(),
+            "expire-cache" => self.cache.values_mut().for_each(|cached| cached.stamp = None),
+            "packages" | "dbcache" => {}
+            _ => return false,
+        }
+        true
+    }
+
     /// A package that the manager didn't install counts as requested.
     pub(super) fn reason(&self, nevra: &Nevra) -> Reason {
         self.records.get(&key(nevra)).map_or(Reason::Requested, |record| record.reason)

@@ -5,6 +5,7 @@
 mod arguments;
 mod call;
 mod dnf;
+mod dnf5;
 mod libdnf;
 mod memory;
 mod pattern;
@@ -33,7 +34,7 @@ pub fn answers_to(manager: Manager, program: &str) -> bool {
 pub fn run(manager: Manager, arguments: &[String], system: &mut dyn System) -> HostResult<Output> {
     call::Call::run(system, |call| match manager {
         Manager::Dnf => dnf::run(call, arguments),
-        Manager::Dnf5 => call.fail(127, "dnf5 is not simulated"),
+        Manager::Dnf5 => dnf5::run(call, arguments),
         Manager::Zypper => zypper::run(call, arguments),
     })
 }

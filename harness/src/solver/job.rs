@@ -94,6 +94,7 @@ pub enum Flag {
     BestObeyPolicy = ffi::SOLVER_FLAG_BEST_OBEY_POLICY,
     YumObsoletes = ffi::SOLVER_FLAG_YUM_OBSOLETES,
     FocusInstalled = ffi::SOLVER_FLAG_FOCUS_INSTALLED,
+    FocusNew = ffi::SOLVER_FLAG_FOCUS_NEW,
     FocusBest = ffi::SOLVER_FLAG_FOCUS_BEST,
 }
 

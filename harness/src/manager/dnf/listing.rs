@@ -7,20 +7,11 @@ use itertools::Itertools;
 use super::Dnf;
 use super::grammar::Verb;
 use crate::manager::call::{Flow, table};
-use crate::manager::libdnf::{Goal, Query, Sack, Search};
-use crate::manager::pattern::Pattern;
+use crate::manager::libdnf::{Goal, Query, Sack, Search, wants_advisories};
 use crate::rpm::Nevra;
 use crate::solver::Id;
 
 const SCOPES: [&str; 7] = ["all", "installed", "available", "upgrades", "extras", "autoremove", "obsoletes"];
-
-/// Unless `patterns` is empty, the packages that they name.
-fn matching(sack: &Sack, patterns: &[String]) -> Query {
-    if patterns.is_empty() {
-        return sack.all();
-    }
-    patterns.iter().flat_map(|pattern| sack.find(pattern, Search { files: true, ..Search::NAMES }).1).collect()
-}
 
 fn upgrades(sack: &Sack, among: &Query) -> Query {
     sack.latest(&sack.upgrades(&sack.best_priority(&sack.available(among))))
@@ -44,7 +35,11 @@ impl Dnf<'_, '_> {
         self.require_repos()?;
         let mut sack = self.sack(patterns)?;
         self.apply_locks(&mut sack)?;
-        let among = if self.wants_advisories() { Query::new() } else { matching(&sack, patterns) };
+        let among = if wants_advisories(self.call, &self.arguments) {
+            Query::new()
+        } else {
+            sack.matching(patterns, Search::NAMES_AND_FILES)
+        };
         let obsoletions = if self.config.left_on("obsoletes") { obsoletions(&sack, &among) } else { Vec::new() };
         let shown = self.show_list("", &upgrades(&sack, &among), &sack) | self.show_obsoletions(&obsoletions, &sack);
         Ok(if shown { 100 } else { 0 })
@@ -59,19 +54,16 @@ impl Dnf<'_, '_> {
             }
         };
         let sack = &if scope == "installed" { self.local_sack()? } else { self.sack(patterns)? };
-        let among = matching(sack, patterns);
+        let among = sack.matching(patterns, Search::NAMES_AND_FILES);
         let installed = sack.installed(&among);
         let sections = match scope {
             "all" => vec![("Installed Packages", installed), ("Available Packages", self.available(sack, &among))],
             "installed" => vec![("Installed Packages", installed)],
             "available" => vec![("Available Packages", self.available(sack, &among))],
-            "upgrades" if !self.wants_advisories() => vec![("Available Upgrades", upgrades(sack, &among))],
-            "extras" => {
-                let offered = sack.by_name_and_arch(&sack.available(&sack.pool.ids().collect()));
-                let extras =
-                    sack.by_name_and_arch(&installed).into_iter().filter(|(key, _)| !offered.contains_key(key));
-                vec![("Extra Packages", extras.flat_map(|(_, builds)| builds).collect())]
+            "upgrades" if !wants_advisories(self.call, &self.arguments) => {
+                vec![("Available Upgrades", upgrades(sack, &among))]
             }
+            "extras" => vec![("Extra Packages", sack.extras(&installed))],
             "autoremove" => {
                 vec![("Autoremove Packages", &Goal::unneeded(sack, &self.config, self.call.system.memory()) & &among)]
             }
@@ -85,17 +77,11 @@ impl Dnf<'_, '_> {
 
     /// Every build with `--showduplicates`, and else the newest of each package if it is newer than the installed one.
     fn available(&self, sack: &Sack, among: &Query) -> Query {
-        let mut available = sack.available(among);
-        if !self.config.opted_in("showdupesfromrepos") {
-            let installed = sack.by_name_and_arch(&sack.installed(among));
-            available = sack.latest_by_priority(&available);
-            available.retain(|&id| {
-                let Nevra { name, evr, arch } = sack.pool.nevra(id);
-                let mut builds = installed.get(&(name, arch)).into_iter().flatten();
-                builds.all(|&old| evr.compare(&sack.pool.nevra(old).evr).is_gt())
-            });
+        if self.config.opted_in("showdupesfromrepos") {
+            sack.available(among)
+        } else {
+            sack.newest_unless_installed(among)
         }
-        available
     }
 
     fn row(&mut self, indent: &str, id: Id, sack: &Sack) -> Vec<String> {
@@ -138,7 +124,6 @@ impl Dnf<'_, '_> {
         !blocks.is_empty()
     }
 
-    /// Packages have no summaries here, so `search` looks at names alone.
     pub fn search(&mut self, verb: Verb, terms: &[String]) -> Flow {
         let sack = self.sack(terms)?;
         let nevra = |id| sack.pool.nevra(id);
@@ -146,12 +131,7 @@ impl Dnf<'_, '_> {
             let found = terms.iter().flat_map(|term| sack.find(term, Search::ANYTHING).1);
             found.map(|id| format!("{}\nRepo        : {}\n", nevra(id), sack.pool.source(id).name)).collect()
         } else {
-            let patterns = terms.iter().map(|term| format!("*{}*", term.to_lowercase())).collect_vec();
-            let patterns = patterns.iter().map(|pattern| Pattern::new(pattern)).collect_vec();
-            let needed = if self.arguments.has("--all") { 1 } else { patterns.len() };
-            let fits = |name: String| patterns.iter().filter(|pattern| pattern.matches(&name)).count() >= needed;
-            let found = sack.all().into_iter().map(nevra).filter(|found| fits(found.name.to_lowercase()));
-            found.map(|found| format!("{}.{}", found.name, found.arch)).collect()
+            sack.search(terms, self.arguments.has("--all"))
         };
         lines.iter().for_each(|line| self.call.print(line));
         match verb {

@@ -4,25 +4,17 @@ use super::Dnf;
 use crate::manager::call::Flow;
 use crate::manager::libdnf::Sack;
 use crate::manager::repos::{Refresh, RepoDefinition};
-use crate::solver::{Family, Pool, Source};
+use crate::solver::Source;
 
 impl Dnf<'_, '_> {
     /// Installed packages only.
     pub fn local_sack(&mut self) -> Flow<Sack> {
-        self.sack_with(Vec::new(), false)
+        Sack::load(self.call, &self.config, Vec::new(), &[])
     }
 
-    /// A path among `specs` makes dnf read the repos' full lists of files.
     pub fn sack(&mut self, specs: &[String]) -> Flow<Sack> {
         let sources = self.load_repos()?;
-        let all_files = specs.iter().any(|spec| spec.starts_with('/') || spec.starts_with("*/"))
-            || self.config.main.list("optional_metadata_types").any(|kind| kind == "filelists");
-        self.sack_with(sources, all_files)
-    }
-
-    fn sack_with(&mut self, sources: Vec<Source>, all_files: bool) -> Flow<Sack> {
-        let pool = Pool::new(Family::Libdnf, self.call.system.installed()?, sources, all_files);
-        Ok(Sack::new(pool, &self.config))
+        Sack::load(self.call, &self.config, sources, specs)
     }
 
     pub fn require_repos(&mut self) -> Flow {
@@ -37,17 +29,14 @@ impl Dnf<'_, '_> {
     pub fn load_repos(&mut self) -> Flow<Vec<Source>> {
         let (mut sources, before) = (Vec::new(), self.call.system.memory().cache.clone());
         for repo in self.config.enabled_repos().cloned().collect::<Vec<_>>() {
-            let refresh = match self.config.refresh(&repo) {
-                Refresh::IfExpired if self.arguments.has("--refresh") => Refresh::Always,
-                refresh => refresh,
+            let message = match self.config.load_repo(self.call, &repo, self.arguments.has("--refresh")) {
+                Ok(source) => {
+                    sources.push(source);
+                    continue;
+                }
+                Err(refresh) => unavailable(&repo, refresh),
             };
-            if let Some(source) = repo.load(self.call, refresh) {
-                sources.push(source);
-                continue;
-            }
-            self.call.system.memory().expire(&repo.id);
-            let message = unavailable(&repo, refresh);
-            if self.config.inherited(&repo, "skip_if_unavailable").flag("skip_if_unavailable") != Some(true) {
+            if !self.config.may_skip(&repo) {
                 return self.error(message);
             }
             self.warn(format_args!("Error: {message}\nIgnoring repositories: {}", repo.id));

@@ -106,19 +106,11 @@ impl<'a, 'b> Dnf<'a, 'b> {
     }
 
     fn switch_repos(&mut self) -> Flow {
-        let options = self.arguments.options.clone();
-        if self.arguments.has("--repo") {
-            self.config.enable("*", false);
-        }
-        for (option, patterns) in options.iter().filter(|(option, _)| option.ends_with("repo")) {
-            let enabled = *option != "--disablerepo";
-            for pattern in split_list(patterns) {
-                match self.config.enable(pattern, enabled) {
-                    true => {}
-                    false if enabled && self.strict() => return self.error(format_args!("Unknown repo: '{pattern}'")),
-                    false => self.warn(format_args!("No repository match: {pattern}")),
-                }
+        for (pattern, enabled) in self.config.switch_repos(&self.arguments) {
+            if enabled && self.strict() {
+                return self.error(format_args!("Unknown repo: '{pattern}'"));
             }
+            self.warn(format_args!("No repository match: {pattern}"));
         }
         Ok(())
     }

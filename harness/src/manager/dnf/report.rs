@@ -6,7 +6,7 @@ use super::Dnf;
 use crate::manager::call::table;
 use crate::manager::libdnf::{Goal, Plan, Query, Sack, describe};
 use crate::rpm::Nevra;
-use crate::solver::{Action, Id, Reason, Step, StepKind};
+use crate::solver::{Action, Id, Reason, StepKind};
 
 const RULE: &str = "================================================================================";
 
@@ -26,11 +26,6 @@ const SECTIONS: [(&str, StepKind, Option<Reason>); 9] = [
 /// A package in the table, with what it replaces.
 type Entry<'a> = (Id, &'a [Id]);
 
-fn of_kind(plan: &Plan, kind: StepKind, reason: Option<Reason>) -> impl Iterator<Item = &Step> {
-    let steps = plan.steps.iter().zip(&plan.reasons);
-    steps.filter(move |(step, own)| step.kind == kind && reason.is_none_or(|one| one == **own)).map(|(step, _)| step)
-}
-
 impl Dnf<'_, '_> {
     pub fn show_plan(&mut self, goal: &Goal, plan: &Plan, sack: &Sack) {
         if !self.talkative {
@@ -40,7 +35,7 @@ impl Dnf<'_, '_> {
         let [conflicting, broken] = self.skipped(goal, plan, sack);
         let mut sections: Vec<(&str, Vec<Entry>)> = Vec::new();
         for (heading, kind, reason) in SECTIONS {
-            sections.push((heading, of_kind(plan, kind, reason).map(|step| (step.id, &step.replaces[..])).collect()));
+            sections.push((heading, plan.of_kind(kind, reason).map(|step| (step.id, &step.replaces[..])).collect()));
         }
         let skipped = |ids: &Query| ids.iter().map(|&id| (id, &[][..])).collect();
         sections.push(("Skipping packages with conflicts", skipped(&conflicting)));
@@ -72,7 +67,7 @@ impl Dnf<'_, '_> {
     fn show_summary(&mut self, plan: &Plan, skipped: usize) {
         use StepKind::*;
         let kinds = [("Install", Install), ("Upgrade", Upgrade), ("Remove", Erase), ("Downgrade", Downgrade)];
-        let counts = kinds.map(|(verb, kind)| (verb, of_kind(plan, kind, None).count()));
+        let counts = kinds.map(|(verb, kind)| (verb, plan.of_kind(kind, None).count()));
         let rows = counts.into_iter().chain([("Skip", skipped)]).filter(|(_, count)| *count > 0);
         let row = |(verb, count): (&str, usize)| {
             vec![verb.to_owned(), format!("{count} Package{}", if count == 1 { "" } else { "s" })]
@@ -98,7 +93,7 @@ impl Dnf<'_, '_> {
     pub fn show_outcome(&mut self, plan: &Plan, sack: &Sack, failed: &[Nevra]) {
         use StepKind::*;
         let done =
-            |kind| of_kind(plan, kind, None).map(|step| sack.pool.nevra(step.id)).filter(|one| !failed.contains(one));
+            |kind| plan.of_kind(kind, None).map(|step| sack.pool.nevra(step.id)).filter(|one| !failed.contains(one));
         let kinds = [
             ("Upgraded", Upgrade),
             ("Downgraded", Downgrade),

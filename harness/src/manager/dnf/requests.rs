@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::Dnf;
 use super::grammar::Verb;
 use crate::manager::call::Flow;
-use crate::manager::libdnf::{Form, Goal, Query, Sack, Search};
+use crate::manager::libdnf::{Form, Goal, Query, Sack, Search, wants_advisories};
 use crate::manager::pattern::is_glob;
 use crate::solver::Id;
 
@@ -72,15 +72,6 @@ impl Dnf<'_, '_> {
         self.config.left_on("obsoletes")
     }
 
-    /// Whether only packages with an advisory are wanted. No repo here has any.
-    pub fn wants_advisories(&mut self) -> bool {
-        let wanted = self.arguments.has("--security") || self.arguments.has("--advisory");
-        if wanted {
-            self.call.system.assume("the repos have no advisories, so dnf's filters for them leave no update".into());
-        }
-        wanted
-    }
-
     fn report_installed(&mut self, query: &Query, sack: &Sack) {
         for id in sack.installed(query) {
             self.say(format_args!("Package {} is already installed.", sack.pool.nevra(id)));
@@ -90,20 +81,12 @@ impl Dnf<'_, '_> {
     /// The sets from each of which one package is wanted.
     fn selectors(&mut self, spec: &str, form: Option<Form>, found: &Query, sack: &Sack) -> Vec<Query> {
         let with_obsoleters = self.obsoletes() && form.is_some_and(|form| form.is_just_name());
-        let sets = if is_glob(spec) && !spec.starts_with('/') && !spec.starts_with("*/") {
-            sack.by_name(found).into_values().filter(|builds| !sack.available(builds).is_empty()).collect()
-        } else {
-            Vec::from_iter(Some(found.clone()).filter(|found| !found.is_empty()))
-        };
-        let complete = |mut set: Query| {
-            if with_obsoleters {
-                let fresh = sack.installed(&set).is_empty();
-                set.extend(sack.obsoleters(&if fresh { sack.latest_by_priority(&set) } else { set.clone() }));
-            }
+        let complete = |set: Query| {
+            let set = if with_obsoleters { sack.with_obsoleters(set) } else { set };
             self.report_installed(&set, sack);
             set
         };
-        sets.into_iter().map(complete).collect()
+        sack.install_sets(spec, found).into_iter().map(complete).collect()
     }
 
     fn install(&mut self, spec: &str, sack: &Sack, goal: &mut Goal) -> bool {
@@ -162,15 +145,13 @@ impl Dnf<'_, '_> {
     }
 
     fn upgrade_among(&mut self, mut candidates: Query, with_obsoleters: bool, sack: &Sack, goal: &mut Goal) {
-        if self.wants_advisories() {
+        if wants_advisories(self.call, &self.arguments) {
             return;
         }
         if with_obsoleters {
-            let replaceable = &sack.installed(&candidates) | &sack.upgrades(&candidates);
-            candidates.extend(sack.available(&sack.obsoleters(&replaceable)));
+            candidates.extend(sack.successors(&candidates));
         }
-        let current = sack.by_name(&candidates).into_keys().flat_map(|name| sack.installed_named(name)).collect();
-        goal.upgrade(&candidates | &sack.latest(&current));
+        goal.upgrade(sack.with_current(candidates));
     }
 
     fn downgrade(&mut self, spec: &str, sack: &Sack, goal: &mut Goal) -> bool {
@@ -202,9 +183,7 @@ impl Dnf<'_, '_> {
     }
 
     fn reinstall_build(&mut self, id: Id, sack: &Sack, goal: &mut Goal) -> bool {
-        let nevra = sack.pool.nevra(id);
-        let mut copies = sack.available(&sack.visible(sack.pool.named(&nevra.name)));
-        copies.retain(|&copy| sack.pool.nevra(copy) == nevra);
+        let (nevra, copies) = (sack.pool.nevra(id), sack.copies(id));
         if copies.is_empty() {
             self.say(format_args!("Installed package {nevra} not available."));
             return false;

@@ -1,14 +1,11 @@
 //! The verbs that change packages: resolve the goal, ask, and have rpm carry it out.
 
-use std::collections::BTreeSet;
-
 use itertools::Itertools;
 
 use super::Dnf;
 use super::grammar::{GRAMMAR, Verb};
 use crate::manager::call::{Flow, Stop};
 use crate::manager::libdnf::{Goal, Plan, Sack, Unsolved, describe};
-use crate::solver::StepKind;
 
 impl Dnf<'_, '_> {
     pub fn transact(&mut self, verb: Verb, specs: &[String]) -> Flow {
@@ -93,7 +90,7 @@ impl Dnf<'_, '_> {
         } else {
             self.confirm()?;
             self.download(&plan, sack)?;
-            if !self.arguments.has("--downloadonly") && !self.config.main.list("tsflags").contains("test") {
+            if !self.config.stops_after_download(&self.arguments) {
                 self.commit(&plan, sack)?;
             }
         }
@@ -119,7 +116,7 @@ impl Dnf<'_, '_> {
 
     /// Nobody is there to answer, and no answer means no.
     fn confirm(&mut self) -> Flow {
-        if self.config.opted_in("assumeyes") && !self.config.opted_in("assumeno") {
+        if self.config.says_yes() {
             return Ok(());
         }
         self.complain(2, "Operation aborted.");
@@ -127,28 +124,13 @@ impl Dnf<'_, '_> {
     }
 
     fn download(&mut self, plan: &Plan, sack: &Sack) -> Flow {
-        let added = plan.steps.iter().filter(|step| step.kind != StepKind::Erase);
-        let used: BTreeSet<_> = added.map(|step| &sack.pool.source(step.id).name).collect();
-        for repo in self.config.repos.iter().filter(|repo| used.contains(&repo.id)) {
-            if self.config.inherited(repo, "gpgcheck").flag("gpgcheck") == Some(true)
-                && !self.arguments.has("--nogpgcheck")
-            {
-                self.call.system.assume(format!("the packages of the repo {} have valid signatures", repo.id));
-            }
-        }
-        if !used.is_empty() {
-            self.say("Downloading Packages:");
-            if self.call.system.fault().repo_down {
-                return self.error("Error downloading packages: the repository is out of reach");
-            }
-        }
-        Ok(())
+        let Some(fetched) = plan.download(self.call, sack, &self.config, &self.arguments) else { return Ok(()) };
+        self.say("Downloading Packages:");
+        if fetched { Ok(()) } else { self.error("Error downloading packages: the repository is out of reach") }
     }
 
     fn commit(&mut self, plan: &Plan, sack: &Sack) -> Flow {
-        for flag in self.config.main.list("tsflags").filter(|flag| *flag != "nodocs") {
-            self.call.disregard(format_args!("dnf's `tsflags={flag}`"));
-        }
+        self.config.disregard_tsflags(self.call);
         self.say("Running transaction check\nTransaction check succeeded.\nRunning transaction test");
         if self.call.system.fault().lock_held {
             self.complain(1, "RPM: error: can't create transaction lock on /var/lib/rpm/.rpm.lock (Resource temporarily unavailable)");

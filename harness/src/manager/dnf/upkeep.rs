@@ -3,21 +3,15 @@
 use itertools::Itertools;
 
 use super::Dnf;
-use crate::manager::call::{Flow, table};
+use crate::manager::call::Flow;
 use crate::manager::libdnf::Search;
 use crate::manager::pattern::Pattern;
 use crate::solver::Reason;
 
 impl Dnf<'_, '_> {
     pub fn clean(&mut self, kinds: &[String]) -> Flow {
-        for kind in kinds {
-            let memory = self.call.system.memory();
-            match kind.as_str() {
-                "all" | "metadata" => memory.cache.clear(),
-                "expire-cache" => memory.cache.values_mut().for_each(|cached| cached.stamp = None),
-                "packages" | "dbcache" => {}
-                other => return super::misuse(self.call, format_args!("invalid choice: '{other}'")),
-            }
+        if let Some(kind) = kinds.iter().find(|kind| !self.call.system.memory().clean(kind)) {
+            return super::misuse(self.call, format_args!("invalid choice: '{kind}'"));
         }
         self.say("0 files removed");
         Ok(())
@@ -35,22 +29,7 @@ impl Dnf<'_, '_> {
         let scopes = ["all", "disabled", "enabled"];
         let asked = |scope: &&str| self.arguments.has(&format!("--{scope}")) || words.iter().any(|word| word == scope);
         let scope = scopes.into_iter().find(asked).unwrap_or("enabled");
-        let patterns = words.iter().filter(|word| !scopes.contains(&word.as_str())).map(|word| Pattern::new(word));
-        let patterns = patterns.collect_vec();
-        let mut rows = vec![["repo id", "repo name", "status"].map(String::from).to_vec()];
-        for repo in self.config.repos.iter().sorted_by_key(|repo| &repo.id) {
-            let status = if repo.enabled() { "enabled" } else { "disabled" };
-            let named = patterns.iter().any(|pattern| pattern.matches(&repo.id));
-            if named || (patterns.is_empty() && ["all", status].contains(&scope)) {
-                rows.push([&repo.id, repo.name(), status].map(String::from).into());
-            }
-        }
-        if scope != "all" && patterns.is_empty() {
-            rows.iter_mut().for_each(|row| row.truncate(2));
-        }
-        if rows.len() > 1 {
-            self.call.print(table(&rows, "    ").join("\n"));
-        }
+        self.config.show_repos(self.call, scope, words.iter().filter(|word| !scopes.contains(&word.as_str())));
     }
 
     pub fn mark(&mut self, words: &[String]) -> Flow {

@@ -163,6 +163,11 @@ impl Config {
         names.map(|name| Capability { name: name.into(), range: None })
     }
 
+    /// 0 stands for no limit.
+    pub fn installonly_limit(&self) -> usize {
+        self.main.number("installonly_limit").unwrap_or(3).max(0) as usize
+    }
+
     pub fn protected_names(&self, call: &mut Call) -> Flow<Vec<String>> {
         if let Some(names) = self.main.text("protected_packages").filter(|names| !names.contains("glob:")) {
             return Ok(split_list(names).map(String::from).collect());

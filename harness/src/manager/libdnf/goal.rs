@@ -12,6 +12,8 @@ pub struct Goal {
     /// Any installed package but a protected one may go to make room.
     pub allow_erasing: bool,
     pub best: bool,
+    /// These override the solver flags of dnf 4.
+    pub flags: Vec<(Flag, bool)>,
     allow_downgrade: bool,
     /// With the running kernel.
     protected: Query,
@@ -34,7 +36,11 @@ impl Goal {
         Ok(Self { best: config.opted_in("best"), protected, running_kernel, ..Self::default() })
     }
 
-    fn push(&mut self, action: Action, candidates: Query, modifiers: Modifiers) {
+    pub fn protected(&self) -> impl Iterator<Item = Id> {
+        self.protected.iter().copied()
+    }
+
+    pub fn push(&mut self, action: Action, candidates: Query, modifiers: Modifiers) {
         let job = Job::new(action, Selection::OneOf(candidates.into_iter().collect()));
         self.jobs.push(job.with(Modifiers::EXACT | modifiers));
     }
@@ -109,7 +115,7 @@ impl Goal {
             (Flag::IgnoreRecommended, !config.left_on("install_weak_deps")),
             (Flag::AllowDowngrade, self.allow_downgrade),
         ];
-        sack.pool.solve(jobs, &flags, &sack.hidden)
+        sack.pool.solve(jobs, &[&flags[..], &self.flags].concat(), &sack.hidden)
     }
 
     fn erasable(&self, sack: &Sack) -> impl Iterator<Item = Job> {
@@ -129,7 +135,7 @@ impl Goal {
     /// The jobs that bring each installonly name back to its limit.
     fn limit_installonly(&self, sack: &Sack, config: &Config, solution: &Solution) -> Vec<Job> {
         let pool = &sack.pool;
-        let limit = config.main.number("installonly_limit").unwrap_or(3).max(0) as usize;
+        let limit = config.installonly_limit();
         let is_in_use = |id: Id| {
             self.running_kernel.is_some_and(|kernel| {
                 pool.nevra(id).evr == pool.nevra(kernel).evr
@@ -158,6 +164,14 @@ impl Goal {
 }
 
 impl Plan {
+    /// No reason stands for any.
+    pub fn of_kind(&self, kind: StepKind, reason: Option<Reason>) -> impl Iterator<Item = &Step> {
+        let steps = self.steps.iter().zip(&self.reasons);
+        steps
+            .filter(move |(step, own)| step.kind == kind && reason.is_none_or(|one| one == **own))
+            .map(|(step, _)| step)
+    }
+
     /// Notes why each package is there, as dnf's history does.
     pub fn record(&self, sack: &Sack, memory: &mut Memory, done: impl Fn(Id) -> bool) {
         let (pool, before) = (&sack.pool, memory.clone());

@@ -4,10 +4,13 @@ mod config;
 mod goal;
 mod problems;
 mod sack;
+mod selection;
+mod session;
 mod subject;
 
 pub use config::Config;
 pub use goal::{Goal, Plan};
 pub use problems::{Unsolved, describe};
 pub use sack::{Query, Sack};
-pub use subject::{Form, Search};
+pub use session::wants_advisories;
+pub use subject::{Form, Search, is_path};

@@ -25,6 +25,7 @@ pub struct Search {
 
 impl Search {
     pub const NAMES: Self = Self { provides: false, files: false, hidden: false };
+    pub const NAMES_AND_FILES: Self = Self { files: true, ..Self::NAMES };
     pub const ANYTHING: Self = Self { provides: true, files: true, hidden: false };
 }
 
@@ -101,12 +102,15 @@ impl Sack {
             wanted => found(self.pool.candidates(&wanted)),
         };
         let by_file = || scan(&|id| self.pool.package(id).files.keys().any(|path| glob.matches(path)));
-        let is_path = spec.starts_with('/') || spec.starts_with("*/");
         let ids = (is_glob(spec).then(by_full_name).flatten())
             .or_else(|| search.provides.then(by_provides)?)
-            .or_else(|| (search.files && is_path).then(by_file)?);
+            .or_else(|| (search.files && is_path(spec)).then(by_file)?);
         (None, ids.unwrap_or_default())
     }
+}
+
+pub fn is_path(spec: &str) -> bool {
+    spec.starts_with('/') || spec.starts_with("*/")
 }
 
 /// Unlike rpm, dnf takes `lib>=2` without the spaces.

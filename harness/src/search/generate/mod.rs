@@ -21,6 +21,8 @@ pub enum Kind {
     Graph,
     /// Package sets under dnf 4.
     Dnf,
+    /// Package sets under dnf5.
+    Dnf5,
     /// Package sets under zypper.
     Zypper,
 }
@@ -30,6 +32,7 @@ impl Kind {
         match self {
             Self::Graph => graph(seed),
             Self::Dnf => packages(seed, Manager::Dnf),
+            Self::Dnf5 => packages(seed, Manager::Dnf5),
             Self::Zypper => packages(seed, Manager::Zypper),
         }
     }

@@ -41,6 +41,19 @@ const DNF_COMMANDS: [&str; 27] = [
     "versionlock add A",
 ];
 
+/// Beside those of dnf 4.
+const DNF5_COMMANDS: [&str; 9] = [
+    "upgrade --no-best",
+    "upgrade --no-allow-downgrade",
+    "upgrade --skip-unavailable A B",
+    "install --no-best A B",
+    "install --skip-broken --skip-unavailable A-V B nothing",
+    "distro-sync --skip-broken",
+    "do --action=install A --action=remove B",
+    "mark dependency A",
+    "versionlock exclude A-V",
+];
+
 const ZYPPER_COMMANDS: [&str; 25] = [
     "update",
     "update A B",
@@ -110,7 +123,11 @@ pub fn vary_timeline(draft: &mut Draft, installed: &[Arc<Package>], dice: &mut D
     let configs = installed.iter().flat_map(|package| &package.files).filter(|(_, file)| file.config.is_some());
     let edited: Value = configs.filter(|_| dice.percent(50)).map(|(path, _)| (path.clone(), "edited")).collect();
     draft.host.insert("files".into(), edited);
-    let (program, commands) = if zypper { ("zypper -n", &ZYPPER_COMMANDS[..]) } else { ("dnf -y", &DNF_COMMANDS[..]) };
+    let (program, commands) = match draft.manager {
+        Manager::Dnf => ("dnf -y", &DNF_COMMANDS[..]),
+        Manager::Dnf5 => ("dnf -y", &[&DNF_COMMANDS[..], &DNF5_COMMANDS].concat()[..]),
+        Manager::Zypper => ("zypper -n", &ZYPPER_COMMANDS[..]),
+    };
     let run = |command: &str| json!({ "run": format!("{program} {command}") });
     draft.steps = vec!["apply".into(); dice.between(1, 2)];
     let mut additions =
