@@ -146,10 +146,12 @@ fn package(package: &Package) -> Value {
         Some(ConfigKind::Plain) => json!({ "content": content, "config": "plain" }),
         Some(ConfigKind::NoReplace) => json!({ "content": content, "config": "noreplace" }),
     };
+    let automatic = package.automatic_provides();
+    let provides = package.provides.iter().filter(|provided| !automatic.contains(provided)).collect_vec();
     let scripts = package.scripts.iter().map(|(phase, script)| (format!("{phase:?}").to_lowercase(), script));
     without_defaults(json!({
         "requires": texts(&package.requires),
-        "provides": texts(&package.provides),
+        "provides": texts(&provides),
         "conflicts": texts(&package.conflicts),
         "obsoletes": texts(&package.obsoletes),
         "recommends": texts(&package.recommends),

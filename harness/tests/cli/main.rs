@@ -9,5 +9,6 @@ mod project;
 mod puppet;
 mod reports;
 mod run;
+mod shrink;
 mod snapshots;
 mod start;

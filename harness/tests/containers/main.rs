@@ -16,12 +16,13 @@ macro_rules! tests {
     };
 }
 
+mod comparing;
 mod confinement;
 mod images;
 mod leftovers;
 mod site;
 
-const MODULES: &[&[Test]] = &[confinement::TESTS, images::TESTS, leftovers::TESTS];
+const MODULES: &[&[Test]] = &[comparing::TESTS, confinement::TESTS, images::TESTS, leftovers::TESTS];
 
 fn main() -> ExitCode {
     static REASON: LazyLock<Option<String>> = LazyLock::new(|| pkgdrill::Suite::reason_to_ignore("real"));
