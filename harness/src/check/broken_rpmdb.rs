@@ -83,8 +83,9 @@ fn explain_unmet(evidence: &Evidence, missing: &[(&Nevra, &Dependency)]) -> Find
         evidence: culprit.iter().map(|(step, event)| words::deed(step, event)).collect(),
         cause: match culprit {
             Some((step, _)) if step.apply().is_some_and(|(_, agent)| agent.cut_short.is_some()) => {
-"the transaction was cut off".to_owned()}
-Some(_) => "a command ignored dependencies, or a scriptlet held back part of its transaction".to_owned(),
+                "the transaction was cut off".to_owned()
+            }
+            Some(_) => "a command ignored dependencies, or a scriptlet held back part of its transaction".to_owned(),
             None => "the host started that way".to_owned(),
         },
         fix: format!("install what provides {requirements}, or remove {}", build.name),

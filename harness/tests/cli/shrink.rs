@@ -34,13 +34,31 @@ catalog:
 fn what_is_left_is_the_flap_alone_and_it_passes() {
     let project = Project::new().file("big.yaml", CLUTTERED);
     project.pkgdrill("shrink big.yaml --finding flapping -o small.yaml").success();
-    insta::assert_snapshot!(project.read("small.yaml"), @"");
-    assert_eq!(project.pkgdrill("run small.yaml --format json").success().json()["runs"][0]["findings"][0]["check"], "flapping");
+    insta::assert_snapshot!(project.read("small.yaml"), @r"
+    about: app and lib never settle (period 2).
+    repos:
+      base:
+        app-1.0-1: {}
+        app-2.0-1: {requires: [lib = 2.0]}
+        lib-1.0-1: {}
+        lib-2.0-1: {}
+    catalog:
+      puppet: |
+        package { 'app': ensure => latest }
+        package { 'lib': ensure => '1.0-1' }
+    expect:
+      findings: [flapping]
+    ");
+    assert_eq!(
+        project.pkgdrill("run small.yaml --format json").success().json()["runs"][0]["findings"][0]["check"],
+        "flapping"
+    );
 }
 
 #[test]
 fn a_compiled_catalog_becomes_a_plain_manifest_without_its_secrets() {
-    let resource = |kind: &str, title: &str, parameters| json!({ "type": kind, "title": title, "parameters": parameters });
+    let resource =
+        |kind: &str, title: &str, parameters| json!({ "type": kind, "title": title, "parameters": parameters });
     let mut secret = resource("File", "/etc/it's.conf", json!({ "content": "hunter2", "before": "Db_user[app]" }));
     secret["sensitive_parameters"] = json!(["content"]);
     let catalog = json!({ "name": "node", "edges": [], "resources": [

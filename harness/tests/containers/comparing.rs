@@ -10,7 +10,9 @@ fn compare_shows_the_first_step_that_differs() {
         "steps: [run: touch /srv/a, run: truncate --size 0 /srv/b]\nvariants: { known: { steps: [run: touch /srv/b] } }",
     );
     let said = printed(&site.pkgdrill("compare case.yaml --on sim --on dnf4 --jobs 1").code(1));
-    for expected in ["part at step 2 (run truncate --size 0 /srv/b), in its events", "+write /srv/b", "1 same, 1 different"] {
+    for expected in
+        ["part at step 2 (run truncate --size 0 /srv/b), in its events", "+write /srv/b", "1 same, 1 different"]
+    {
         assert!(said.contains(expected), "no `{expected}` in\n{said}");
     }
 }
