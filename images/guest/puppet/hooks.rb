@@ -97,7 +97,7 @@ module Pkgdrill
       secret = %i[command onlyif unless refresh].any? { |name| resource.parameters[name]&.sensitive }
       hidden = resource.parameters[:command].sensitive || command.is_a?(Puppet::Pops::Types::PSensitiveType::Sensitive)
       shown = hidden ? '[redacted]' : Array(command).join(' ')
-      Pkgdrill.command = [check ? 'guard' : 'exec', shown, resource[:timeout].to_f, secret ? 'secret' : 'open']
+      Pkgdrill.command ||= [check ? 'guard' : 'exec', shown, resource[:timeout].to_f, secret ? 'secret' : 'open']
       super
     ensure
       Pkgdrill.command = nil
@@ -106,8 +106,10 @@ module Pkgdrill
 
   # pkgdrill keeps the time, so it is the one to say that a command has timed out.
   module Execution
-    def execute(*)
-      return super unless Pkgdrill.command
+    def execute(*arguments)
+      cwd = arguments[1]&.dig(:cwd)
+      # Without its working folder the command never starts.
+      return super if !Pkgdrill.command || (cwd && !File.directory?(cwd))
 
       Pkgdrill.ask('command', *Pkgdrill.command)
       begin
