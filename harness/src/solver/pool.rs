@@ -54,6 +54,8 @@ impl Pool {
     pub fn new(family: Family, mut installed: Vec<Arc<Package>>, repos: Vec<Source>, all_files: bool) -> Self {
         let vocabulary = Vocabulary::for_repos(repos.iter().map(|repo| &repo.packages), all_files);
         let mut pool = Self { vocabulary: ManuallyDrop::new(vocabulary), sources: Vec::new(), installed: 0..0 };
+        // libsolv reads the rpm database by name, and that decides which of two clashing updates wins.
+        installed.sort_by(|one, other| one.nevra.name.cmp(&other.nevra.name));
         installed.insert(0, BASE_SYSTEM.clone());
         let system = Source { name: "@System".into(), packages: Arc::new(installed), priority: 0, cost: 0 };
         // libsolv breaks ties by id, so the order of loading shows in its results.

@@ -68,3 +68,13 @@ fn a_kept_repo_serves_hosts_that_differ() {
     assert_eq!(install_app(&["lib-1-1"], repo.clone()), "Install app-1-1");
     assert_eq!(install_app(&[], repo), "Install lib-2-1, Install app-1-1");
 }
+
+#[rstest]
+#[case(["a-1-1", "b-1-1"])]
+#[case(["b-1-1", "a-1-1"])]
+fn of_two_clashing_updates_the_first_by_name_wins(#[case] installed: [&str; 2]) {
+    let repo = source(["b-2-1; requires a = 1", "a-2-1"]);
+    let pool = Pool::new(Family::Libzypp, installed.map(package).into(), vec![repo], false);
+    let steps = pool.solve(&[Job::new(Action::Update, Selection::All)], &[], &BTreeSet::new()).steps();
+    assert_eq!(steps.iter().map(|step| pool.nevra(step.id).without_arch()).collect::<Vec<_>>(), ["a-2-1"]);
+}

@@ -94,7 +94,7 @@ impl Dnf<'_, '_> {
         let every_arch = self.config.main.text("multilib_policy") == Some("all")
             || form.and_then(|form| form.arch).is_some_and(is_glob);
         if every_arch && !found.is_empty() {
-            for mut builds in sack.by_name_and_arch(&found).into_values() {
+            for mut builds in sack.by_name_and_arch(&found).into_values().sorted() {
                 self.report_installed(&builds, sack);
                 if sack.installed(&builds).is_empty() {
                     builds
