@@ -145,7 +145,7 @@ variants:
 fn a_variant_replaces_keys_but_merges_the_host_and_each_repo(#[case] text: String) {
     let scenario = load(&text, Some("more")).unwrap();
     let builds = |repo: usize| scenario.repos[repo].packages.iter().map(|it| it.nevra.without_arch()).join(" ");
-    assert_eq!([builds(0), builds(1)], ["app-1-1 lib-1-1 app-2-1", "tool-1-1 app-1-1 lib-1-1"]);
+    assert_eq!([builds(0), builds(1)], ["app-1-1 app-2-1 lib-1-1", "app-1-1 lib-1-1 tool-1-1"]);
     assert_eq!(scenario.repos[0].packages[0].requires, []);
     assert_eq!((scenario.host.manager, scenario.host.files.keys().join(" ")), (Manager::Zypper, "/b".into()));
     assert_eq!((&scenario.expect.findings, scenario.expect.reboots), (&None, Some(1)));

@@ -14,7 +14,7 @@ impl Sack {
     pub fn install_sets(&self, spec: &str, found: &Query) -> Vec<Query> {
         if is_glob(spec) && !is_path(spec) {
             // In the order of loading, since an earlier job has the first pick.
-self.by_name(found).into_values().filter(|builds| !self.available(builds).is_empty()).sorted().collect()
+            self.by_name(found).into_values().filter(|builds| !self.available(builds).is_empty()).sorted().collect()
         } else {
             Vec::from_iter(Some(found.clone()).filter(|found| !found.is_empty()))
         }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use super::Resolver;
 use crate::error::{InputError, Result};
-use crate::rpm::{ConfigKind, Package, PackagedFile, Repo, ScriptPhase};
+use crate::rpm::{ConfigKind, Nevra, Package, PackagedFile, Repo, ScriptPhase};
 use crate::scenario::Loader;
 use crate::scenario::format::{ConfigWord, FileKeys, PackageKeys, ScriptKeys, Word};
 use crate::scenario::yaml::{At, Entries, TextOr};
@@ -50,7 +50,11 @@ impl Resolver<'_> {
         // A variant may spell a build differently from the file; the later one counts.
         let mut seen = HashSet::new();
         let mut distinct = packages.iter().rev().filter(|package| seen.insert(&package.nevra)).cloned().collect_vec();
-        distinct.reverse();
+        // By file name, as createrepo lists them: the solver breaks ties by this order.
+        distinct.sort_by_cached_key(|package| {
+            let Nevra { name, evr, arch } = &package.nevra;
+            format!("{name}-{}-{}.{arch}", evr.version, evr.release)
+        });
         Ok(Arc::new(distinct))
     }
 
