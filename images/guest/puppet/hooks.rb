@@ -94,13 +94,16 @@ module Pkgdrill
   # Notes a command as the catalog has it, before a provider wraps it.
   module ExecProvider
     def run(command, check = false) # rubocop:disable Style/OptionalBooleanParameter
-      secret = %i[command onlyif unless refresh].any? { |name| resource.parameters[name]&.sensitive }
       hidden = resource.parameters[:command].sensitive || command.is_a?(Puppet::Pops::Types::PSensitiveType::Sensitive)
       shown = hidden ? '[redacted]' : Array(command).join(' ')
-      Pkgdrill.command ||= [check ? 'guard' : 'exec', shown, resource[:timeout].to_f, secret ? 'secret' : 'open']
+      Pkgdrill.command ||= [check ? 'guard' : 'exec', shown, resource[:timeout].to_f, pkgdrill_secrecy]
       super
     ensure
       Pkgdrill.command = nil
+    end
+
+    def pkgdrill_secrecy
+      %i[command onlyif unless refresh].any? { |name| resource.parameters[name]&.sensitive } ? 'secret' : 'open'
     end
   end
 
