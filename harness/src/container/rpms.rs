@@ -1,9 +1,10 @@
 //! Real RPM files and repodata, made in-process from packages' metadata.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
-use rpm::{BuildConfig, CompressionType, DependencyFlags, FileOptions, PackageBuilder};
+use rpm::{BuildConfig, CompressionType, DependencyFlags, FileOptions, IndexTag, PackageBuilder};
 use rpmrepo_metadata::{Checksum, FileType, RepositoryOptions, RepositoryWriter, Requirement, RequirementType};
 use sha2::{Digest, Sha256};
 
@@ -25,12 +26,22 @@ pub fn file_name(nevra: &Nevra) -> String {
     format!("{nevra}.rpm").replace(':', "_")
 }
 
-/// Builds `package` as it stands. Its files have mode 644, unless `modes` has another.
-pub fn build(package: &Package, modes: &BTreeMap<String, u16>) -> Result<Built, EnvironmentError> {
+/// What an RPM says of a package's files beyond their content.
+#[derive(Default)]
+pub struct FileTraits {
+    pub executable: BTreeSet<String>,
+    /// A file that stands for the package's machine code. By its colour rpm tells two arches of one package apart.
+    pub binary: Option<String>,
+}
+
+/// Builds `package` as it stands.
+pub fn build(package: &Package, traits: &FileTraits) -> Result<Built, EnvironmentError> {
     let build = || -> Result<Built, Failure> {
-        let rpm = builder(package, modes)?.build()?;
-        let mut bytes = Vec::new();
-        rpm.write(&mut bytes)?;
+        let mut rpm = builder(package, traits)?.build()?;
+        if let Some(binary) = &traits.binary {
+            rpm = coloured(&rpm, binary, if is_32_bit(&package.nevra) { 1 } else { 2 })?;
+        }
+        let bytes = bytes_of(&rpm)?;
         Ok(Built { listing: listing(package, &rpm.metadata, &bytes)?, bytes })
     };
     build().map_err(EnvironmentError::during(format!("building the RPM of {}", package.nevra)))
@@ -50,7 +61,37 @@ pub fn repodata(listings: &[rpmrepo_metadata::Package]) -> Result<Vec<(String, V
     write().map_err(EnvironmentError::during("writing repodata"))
 }
 
-fn builder(package: &Package, modes: &BTreeMap<String, u16>) -> Result<PackageBuilder, Failure> {
+pub fn is_32_bit(nevra: &Nevra) -> bool {
+    matches!(nevra.arch.as_str(), "i386" | "i486" | "i586" | "i686" | "athlon")
+}
+
+fn bytes_of(rpm: &rpm::Package) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    rpm.write(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The builder can't write colours, so they take the place of the device numbers, which only hard links need.
+fn coloured(rpm: &rpm::Package, binary: &str, colour: u32) -> Result<rpm::Package, Failure> {
+    // A header is 16 bytes with the number of its entries, 16 bytes for each (tag, type, offset, count), and their data.
+    let mut bytes = bytes_of(rpm)?;
+    let (words, _) = bytes[rpm.metadata.get_package_segment_offsets().header as usize..].as_chunks_mut::<4>();
+    let entries = u32::from_be_bytes(words[2]) as usize;
+    let (index, data) = words[4..].split_at_mut(4 * entries);
+    let devices = (IndexTag::RPMTAG_FILEDEVICES as u32).to_be_bytes();
+    let entry = index.chunks_mut(4).find(|entry| entry[0] == devices).ok_or("it has no files to colour")?;
+    entry[0] = (IndexTag::RPMTAG_FILECOLORS as u32).to_be_bytes();
+    let colours = data.iter_mut().skip(u32::from_be_bytes(entry[2]) as usize / 4);
+    for (slot, path) in colours.zip(rpm.metadata.get_file_paths()?) {
+        *slot = if path == Path::new(binary) { colour } else { 0 }.to_be_bytes();
+    }
+    let mut rpm = rpm::Package::parse(&mut &bytes[..])?;
+    // That also renews the header's digests.
+    rpm.clear_signatures()?;
+    Ok(rpm)
+}
+
+fn builder(package: &Package, traits: &FileTraits) -> Result<PackageBuilder, Failure> {
     let Nevra { name, evr, arch } = &package.nevra;
     let mut builder = PackageBuilder::new(name, &evr.version, "MIT", arch, name);
     builder.using_config(BuildConfig::v4().source_date(BUILD_TIME).compression(CompressionType::Gzip));
@@ -63,7 +104,7 @@ fn builder(package: &Package, modes: &BTreeMap<String, u16>) -> Result<PackageBu
     }
     add_dependencies(&mut builder, package);
     for (path, file) in &package.files {
-        let options = FileOptions::new(path).permissions(modes.get(path).copied().unwrap_or(0o644));
+        let options = FileOptions::new(path).permissions(if traits.executable.contains(path) { 0o755 } else { 0o644 });
         let options = match file.config {
             None => options,
             Some(ConfigKind::Plain) => options.config(),
@@ -176,4 +217,41 @@ fn requirement(dependency: &rpm::Dependency) -> Requirement {
         .set_epoch(Some(evr.epoch.to_string()))
         .set_version(Some(&evr.version))
         .set_release(Some(&evr.release).filter(|release| !release.is_empty()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::rpm::PackagedFile;
+
+    fn package() -> Package {
+        let dependencies = |texts: &[&str]| texts.iter().map(|text| text.parse().unwrap()).collect();
+        Package {
+            nevra: "web-1:2.0-1.i686".parse().unwrap(),
+            requires: dependencies(&["lib >= 2:1.0-3", "(tls if certs)"]),
+            conflicts: dependencies(&["old < 2"]),
+            files: ["/usr/bin/web", "/usr/lib/web.so"].map(|path| (path.into(), PackagedFile::default())).into(),
+            ..Package::default()
+        }
+    }
+
+    #[test]
+    fn repodata_reads_back_as_the_package() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::create_dir(folder.path().join("repodata")).unwrap();
+        for (name, content) in repodata(&[build(&package(), &FileTraits::default()).unwrap().listing]).unwrap() {
+            fs::write(folder.path().join("repodata").join(name), content).unwrap();
+        }
+        let read = crate::rpm::repodata::read(folder.path()).unwrap();
+        assert_eq!((&read[0].nevra, &read[0].conflicts), (&package().nevra, &package().conflicts));
+        assert!(package().requires.iter().all(|required| read[0].requires.contains(required)));
+    }
+
+    #[test]
+    fn only_the_binary_has_a_colour() {
+        let traits = FileTraits { binary: Some("/usr/lib/web.so".into()), ..FileTraits::default() };
+        let rpm = rpm::Package::parse(&mut &build(&package(), &traits).unwrap().bytes[..]).unwrap();
+        rpm.verify_digests().unwrap();
+        assert_eq!(rpm.metadata.header.get_entry_data_as_u32_array(IndexTag::RPMTAG_FILECOLORS).unwrap(), [0, 1]);
+    }
 }

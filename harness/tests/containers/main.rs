@@ -20,9 +20,10 @@ mod comparing;
 mod confinement;
 mod images;
 mod leftovers;
+mod rig;
 mod site;
 
-const MODULES: &[&[Test]] = &[comparing::TESTS, confinement::TESTS, images::TESTS, leftovers::TESTS];
+const MODULES: &[&[Test]] = &[comparing::TESTS, confinement::TESTS, images::TESTS, leftovers::TESTS, rig::TESTS];
 
 fn main() -> ExitCode {
     static REASON: LazyLock<Option<String>> = LazyLock::new(|| pkgdrill::Suite::reason_to_ignore("real"));

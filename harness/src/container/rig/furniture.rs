@@ -1,9 +1,9 @@
 //! The files that make a container act out a scenario: units, stubs, and packages that tell what rpm does.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 
 use super::guest::{HOME, STATE, Upload, quoted};
-use crate::container::rpms::{self, Built};
+use crate::container::rpms::{self, Built, FileTraits};
 use crate::host::HostResult;
 use crate::rpm::{Capability, Package, PackagedFile, ScriptPhase};
 use crate::scenario::{Scenario, ServiceSpec};
@@ -74,23 +74,27 @@ pub fn conditions(scenario: &Scenario) -> Vec<Upload> {
 }
 
 /// The RPM of `package`. A path in `taken` holds one of the image's own programs, so it is only provided.
-pub fn rpm(package: &Package, scenario: &Scenario, taken: &HashSet<String>) -> HostResult<Built> {
+pub fn rpm(package: &Package, scenario: &Scenario, taken: &HashSet<String>, multilib: bool) -> HostResult<Built> {
     let mut furnished = package.clone();
     furnished.files.retain(|path, _| !taken.contains(path));
     let kept_out = package.files.keys().filter(|path| taken.contains(*path));
     furnished.provides.extend(kept_out.map(|path| Capability::named(path.as_str())));
-    let mut modes = BTreeMap::new();
+    let mut traits = FileTraits::default();
+    if multilib && package.nevra.arch != "noarch" {
+        let binary = traits.binary.insert(format!("{STATE}/binaries/{}", package.nevra));
+        furnished.files.insert(binary.clone(), PackagedFile::default());
+    }
     for name in scenario.commands.keys() {
         if let Some(file) = furnished.files.get_mut(&stub_path(name)) {
             file.content = format!("{}#{}", stub(name), file.content).into();
-            modes.insert(stub_path(name), 0o755);
+            traits.executable.insert(stub_path(name));
         }
     }
     let unit = || PackagedFile { content: unit().into(), config: None };
     furnished.files.extend(package.services.iter().map(|name| (unit_path(name), unit())));
     furnished.scripts =
         PHASES.iter().filter_map(|&(phase, name)| Some((phase, scriptlet(package, phase, name)?))).collect();
-    rpms::build(&furnished, &modes)
+    rpms::build(&furnished, &traits)
 }
 
 fn scriptlet(package: &Package, phase: ScriptPhase, name: &str) -> Option<String> {

@@ -193,3 +193,65 @@ impl Journal {
         (start..self.events.len()).filter(settled).any(|place| self.events[place].action.to_string() == event)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+
+    fn package(nevra: &str) -> Arc<Package> {
+        Arc::new(Package {
+            nevra: nevra.parse().unwrap(),
+            installonly: nevra.starts_with("kernel"),
+            ..Package::default()
+        })
+    }
+
+    fn with(installed: &str) -> Journal {
+        let installed = installed.split_whitespace().map(package).map(|package| (package.nevra.clone(), package));
+        Journal { installed: installed.collect(), ..Journal::default() }
+    }
+
+    fn told(journal: &mut Journal) -> (String, String) {
+        let events = journal.take_events().into_iter().map(|event| event.action.to_string()).collect::<Vec<_>>();
+        (events.join(", "), journal.installed.keys().map(Nevra::without_arch).collect::<Vec<_>>().join(" "))
+    }
+
+    /// `+` is a build's `post`, and `-` its `postun`.
+    #[rstest]
+    #[case::upgrade("a-1-1", "+a-2-1 -a-1-1", "upgrade a", "a-2-1")]
+    #[case::downgrade("a-2-1", "+a-1-1 -a-2-1", "downgrade a", "a-1-1")]
+    #[case::reinstall("a-1-1", "+a-1-1 -a-1-1", "install a", "a-1-1")]
+    #[case::obsoleted("a-1-1", "+b-1-1 -a-1-1", "install b, erase a", "b-1-1")]
+    #[case::kernels("kernel-1-1", "+kernel-2-1 -kernel-1-1", "install kernel, erase kernel", "kernel-2-1")]
+    #[case::another_arch("a-1-1.x86_64", "+a-2-1.i686", "install a", "a-1-1 a-2-1")]
+    #[case::cut_short("a-1-1", "+a-2-1", "upgrade a", "a-1-1 a-2-1")]
+    fn scriptlets_make_events(#[case] before: &str, #[case] marks: &str, #[case] events: &str, #[case] after: &str) {
+        let mut journal = with(before);
+        for mark in marks.split(' ') {
+            let phase = if mark.starts_with('+') { ScriptPhase::Post } else { ScriptPhase::PostUn };
+            journal.reached(7, &package(&mark[1..]), phase);
+        }
+        assert_eq!(told(&mut journal), (events.into(), after.into()));
+    }
+
+    #[test]
+    fn the_database_tells_what_no_scriptlet_did() {
+        let mut journal = with("a-1-1 b-1-1");
+        journal.reconcile(&[package("a-2-1")]);
+        assert_eq!(told(&mut journal), ("upgrade a, erase b".into(), "a-2-1".into()));
+    }
+
+    #[test]
+    fn a_restart_is_one_event_unless_its_start_fails() {
+        let mut journal = Journal { running: ["web".into()].into(), ..Journal::default() };
+        journal.stopped("web", true);
+        assert!(!journal.has("stop web", 0));
+        journal.started("web");
+        journal.stopped("web", true);
+        journal.stopped("web", false);
+        journal.started("web");
+        assert_eq!(told(&mut journal).0, "restart web, stop web, start web");
+    }
+}

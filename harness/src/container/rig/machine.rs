@@ -1,6 +1,7 @@
-//! A container acting as one scenario's host: set-up, repos, reboots, faults and state.
+//! A container acting as one scenario's host: set-up, reboots, faults and state.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use itertools::Itertools;
@@ -11,17 +12,14 @@ use super::furniture;
 use super::guest::{Changes, Job, Pid, STATE, Upload};
 use super::journal::Journal;
 use super::listening::Activity;
-use super::station::{AWAIT_BOOT, LIST_PACKAGES, Station, succeeded};
+use super::station::{AWAIT_BOOT, Station, succeeded};
 use crate::container::rpms;
 use crate::error::EnvironmentError;
 use crate::host::{Boot, Fake, HostResult, setup};
 use crate::manager::Memory;
 use crate::report::{Action, HostState, Observation, UnitState};
-use crate::rpm::{Nevra, Package, PackagedFile, Repo};
+use crate::rpm::{Nevra, Package, Repo};
 use crate::scenario::{Fault, Manager, Scenario};
-
-/// Holds the builds that are installed at the start.
-const STOCK: &str = "/var/lib/pkgdrill/rpms";
 
 pub struct Machine<'a> {
     pub station: Station,
@@ -37,12 +35,15 @@ pub struct Machine<'a> {
     pub repos: Vec<Repo>,
     /// Every build that there is an RPM of, with that RPM's path.
     pub builds: HashMap<Nevra, (Arc<Package>, String)>,
-    listings: HashMap<String, Vec<rpmrepo_metadata::Package>>,
+    /// Each repo's repodata.
+    pub listings: HashMap<String, Vec<rpmrepo_metadata::Package>>,
+    /// Some package is of a 32-bit arch.
+    pub multilib: bool,
     pub command_places: BTreeMap<String, usize>,
     pub observation: Observation,
     pub memory: Memory,
     /// Whose modules are on the host.
-    pub modulepath: Vec<std::path::PathBuf>,
+    pub modulepath: Vec<PathBuf>,
     /// The files that the tools are loaded from are as the image has them.
     pub tools_untouched: bool,
 }
@@ -62,6 +63,7 @@ impl<'a> Machine<'a> {
             repos: Vec::new(),
             builds: HashMap::new(),
             listings: HashMap::new(),
+            multilib: scenario.packages().any(|package| rpms::is_32_bit(&package.nevra)),
             command_places: scenario.commands.keys().map(|name| (name.clone(), 0)).collect(),
             observation: Observation::default(),
             memory: Memory::default(),
@@ -112,47 +114,6 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn install_first_packages(&mut self) -> HostResult<()> {
-        let installed = &self.scenario.host.installed;
-        let unlisted = installed.iter().filter(|package| !self.builds.contains_key(&package.nevra)).cloned();
-        self.upload_rpms(STOCK, &unlisted.collect_vec())?;
-        if !installed.is_empty() {
-            // rpm reads a file that is no package as a list of them, however long.
-            let list = format!("{STATE}/installed");
-            let paths = installed.iter().map(|package| &self.builds[&package.nevra].1).join("\n");
-            self.station.guest.put(&[Upload::new(&list, paths)])?;
-            self.chore(["rpm", "-i", "--nodeps", "--noorder", "--noscripts", "--force", "--ignorearch", &list])?;
-        }
-        self.journal.installed = installed.iter().map(|package| (package.nevra.clone(), package.clone())).collect();
-        Ok(())
-    }
-
-    /// dnf spares the running kernel, and takes that to be the package that owns the image named after uname(2).
-    /// No shim can change what that call says, so the rpm database gives that image to the booted kernel.
-    fn mark_running_kernel(&mut self, previous: Option<Nevra>) -> HostResult<()> {
-        if self.manager == Manager::Zypper || self.boot.kernel == previous {
-            return Ok(());
-        }
-        let image = format!("/boot/vmlinuz-{}", self.chore(["uname", "-r"])?.trim());
-        for nevra in previous.into_iter().chain(self.boot.kernel.clone()) {
-            let Some(mut package) = self.journal.installed.get(&nevra).map(|package| (**package).clone()) else {
-                continue;
-            };
-            package.files.extend((self.boot.kernel == Some(nevra)).then(|| (image.clone(), PackagedFile::default())));
-            let path = format!("{STOCK}/kernel.rpm");
-            let taken = self.taken_paths([&package])?;
-            self.station.guest.put(&[Upload::new(&path, furniture::rpm(&package, self.scenario, &taken)?.bytes)])?;
-            self.chore(["rpm", "-i", "--justdb", "--nodeps", "--noscripts", "--force", "--ignorearch", &path])?;
-        }
-        Ok(())
-    }
-
-    /// Where packages would overwrite the image's own programs and libraries.
-    fn taken_paths<'p>(&mut self, packages: impl IntoIterator<Item = &'p Package>) -> HostResult<HashSet<String>> {
-        let paths = packages.into_iter().flat_map(|package| package.files.keys());
-        self.station.guest.request(("in_base", paths.filter(|path| !path.starts_with("/etc/")).collect_vec()))
-    }
-
     /// Runs a command of the rig's own that must succeed, and gives its output.
     pub fn chore<'w>(&mut self, words: impl IntoIterator<Item = &'w str>) -> HostResult<String> {
         let job = Job::new(words).unwatched();
@@ -167,39 +128,6 @@ impl<'a> Machine<'a> {
         }
         self.station.wear.used_units = true;
         self.chore([&["systemctl"], verb, &["--"]].concat().into_iter().chain(units.iter().map(String::as_str)))
-    }
-
-    fn upload_rpms(&mut self, folder: &str, packages: &[Arc<Package>]) -> HostResult<Vec<rpmrepo_metadata::Package>> {
-        if packages.is_empty() {
-            return Ok(Vec::new());
-        }
-        let taken = self.taken_paths(packages.iter().map(AsRef::as_ref))?;
-        let (mut uploads, mut listings) = (Vec::new(), Vec::new());
-        for package in packages {
-            let built = furniture::rpm(package, self.scenario, &taken)?;
-            let path = format!("{folder}/{}", rpms::file_name(&package.nevra));
-            self.builds.entry(package.nevra.clone()).or_insert((package.clone(), path.clone()));
-            uploads.push(Upload::new(path, built.bytes));
-            listings.push(built.listing);
-        }
-        self.station.guest.put(&uploads)?;
-        Ok(listings)
-    }
-
-    pub fn publish(&mut self, addition: &Repo) -> HostResult<()> {
-        let folder = format!("/repos/{}", addition.name);
-        let added = self.upload_rpms(&folder, &addition.packages)?;
-        let listings = self.listings.entry(addition.name.clone()).or_default();
-        let renewed: HashSet<&str> = added.iter().map(|listing| listing.location_href()).collect();
-        listings.retain(|listing| !renewed.contains(listing.location_href()));
-        listings.extend(added);
-        let upload = |(name, content): (String, Vec<u8>)| Upload::new(format!("{folder}/repodata/{name}"), content);
-        self.station.guest.put(&rpms::repodata(listings)?.into_iter().map(upload).collect_vec())?;
-        match self.repos.iter_mut().find(|repo| repo.name == addition.name) {
-            Some(repo) => Arc::make_mut(&mut repo.packages).extend(addition.packages.iter().cloned()),
-            None => self.repos.push(addition.clone()),
-        }
-        Ok(())
     }
 
     pub fn set_fault(&mut self, fault: &Fault) -> HostResult<()> {
@@ -293,18 +221,6 @@ impl<'a> Machine<'a> {
             return Err(EnvironmentError::new("systemd did not tell the state of every unit"));
         }
         Ok(states)
-    }
-
-    /// Brings the journal's packages into line with the rpm database.
-    pub fn read_database(&mut self) -> HostResult<()> {
-        let listing = self.chore(LIST_PACKAGES)?;
-        let package = |nevra: Nevra| match self.builds.get(&nevra) {
-            Some((package, _)) => package.clone(),
-            None => Arc::new(Package { nevra, ..Package::default() }),
-        };
-        let database = self.station.own_packages(&listing)?.into_iter().map(package).collect_vec();
-        self.journal.reconcile(&database);
-        Ok(())
     }
 
     pub fn observe(&mut self) -> HostResult<Observation> {

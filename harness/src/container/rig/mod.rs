@@ -12,6 +12,7 @@ mod guest;
 mod journal;
 mod listening;
 mod machine;
+mod packages;
 mod programs;
 mod puppet;
 mod station;
