@@ -168,7 +168,7 @@ fn capability(Capability { name, range }: &Capability) -> rpm::Dependency {
         Comparison::AtLeast => rpm::Dependency::greater_eq,
         Comparison::Greater => rpm::Dependency::greater,
     };
-    make(&**name, evr.to_string())
+    make(name.to_string(), evr.to_string())
 }
 
 /// The dependencies come from the header, which also has those that the builder added.

@@ -9,7 +9,6 @@ class Inotify
   CAME_OR_WENT = 0x3c0
   FOLDER = 0x4000_0000
   OVERFLOW = 0x4000
-  UNWATCHED = 0x8000
 
   attr_reader :io
 
@@ -41,8 +40,8 @@ class Inotify
     raise 'files changed faster than they could be watched' if mask.anybits?(OVERFLOW)
 
     name = events.byteslice(16, length).unpack1('Z*').force_encoding('UTF-8')
-    path = name.empty? ? @paths[watch] : File.join(@paths[watch], name)
-    yield path, mask.anybits?(FOLDER) && mask.anybits?(CAME_OR_WENT) unless mask.anybits?(UNWATCHED)
+    # What happens to a folder itself is also told, by name, of the folder above it.
+    yield File.join(@paths[watch], name), mask.anybits?(FOLDER) && mask.anybits?(CAME_OR_WENT) unless name.empty?
     events.byteslice((16 + length)..)
   end
 end

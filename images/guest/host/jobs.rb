@@ -30,7 +30,7 @@ class Jobs
   def start(job)
     stdout = "#{@folder}/job-#{@count += 1}"
     job = job.merge(stdout: stdout, stderr: job[:joined] ? stdout : "#{stdout}.errors", stdin: File::NULL)
-    job = job.merge(inherited(job[:like])) if job[:like]
+    job = job.merge(surroundings(job[:like])) if job[:like]
     pid = job[:forker] && !job[:uid] ? fork_from(job[:forker], job) : fork { become(job) }
     @outputs[pid] = [stdout, "#{stdout}.errors"]
     pid
@@ -46,13 +46,16 @@ class Jobs
 
   # All that jobs started and that still runs.
   def processes
-    children = Dir.glob('/proc/[0-9]*/stat').filter_map { |path| process(path) }.group_by { |found| found[:parent] }
-    below = ->(pid) { children.fetch(pid, []).flat_map { |child| [child, *below.call(child[:pid])] } }
-    children.fetch(Process.pid, []).reject! { |child| @forkers.values.map(&:pid).include?(child[:pid]) }
-    below.call(Process.pid)
+    all = Dir.glob('/proc/[0-9]*/stat').filter_map { |path| process(path) }
+    forkers = @forkers.values.map(&:pid)
+    below(Process.pid, all.reject { |found| forkers.include?(found[:pid]) }.group_by { |found| found[:parent] })
   end
 
   private
+
+  def below(pid, children)
+    children.fetch(pid, []).flat_map { |child| [child, *below(child[:pid], children)] }
+  end
 
   def process(stat)
     pid, state, parent, session = File.binread(stat).match(/\A(\d+) .*\) (\S) (\d+) \d+ (\d+)/m)&.captures
@@ -61,7 +64,7 @@ class Jobs
     nil
   end
 
-  def inherited(pid)
+  def surroundings(pid)
     owner = File.stat("#{@folder}/#{pid}.question")
     return { uid: owner.uid, gid: owner.gid } unless owner.uid.zero?
 
@@ -80,9 +83,9 @@ class Jobs
 
   def become(job)
     Process.setsid
-    [[$stdout, :stdout, 'a'], [$stderr, :stderr, 'a'], [$stdin, :stdin, 'r']].each { |io, key, mode| io.reopen(job[key], mode) }
+    { stdout: $stdout, stderr: $stderr }.each { |name, io| io.reopen(job[name], 'a') }
     program, *arguments = job[:words]
-    options = { chdir: job[:cwd], unsetenv_others: true, **job.slice(:uid, :gid) }
+    options = { chdir: job[:cwd], in: job[:stdin], unsetenv_others: true, **job.slice(:uid, :gid) }
     exec(job[:environment].transform_keys(&:to_s), [program, program], *arguments, **options)
   rescue SystemCallError, ArgumentError => e
     warn e.message

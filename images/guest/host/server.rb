@@ -3,11 +3,14 @@
 require 'json'
 require 'rbconfig'
 require_relative 'calls'
+require_relative 'file_requests'
 require_relative 'jobs'
 require_relative 'watcher'
 
 # pkgdrill's hands in a container. Each line of input names a public method, and gets one line back.
 class Server
+  include FileRequests
+
   FOLDER = '/run/pkgdrill'
 
   def initialize
@@ -41,43 +44,6 @@ class Server
     @watcher.restore
   end
 
-  # The contents follow the request, back to back.
-  def put(files)
-    files.zip(files.map { |_, _, size| $stdin.read(size) }) do |(path, executable), content|
-      FileUtils.mkdir_p(File.dirname(path))
-      executable ? Files.write(path, Files::Entry.new('file', content, 0o755, 0, 0)) : File.binwrite(path, content)
-      @watcher.listen
-    end
-    nil
-  end
-
-  def entries(paths)
-    paths.map { |path| Files.describe(Files.read(path)) }
-  end
-
-  def list(folder)
-    File.directory?(folder) ? Dir.children(folder).map(&:scrub).sort : []
-  end
-
-  def write(path, description)
-    refusal { Files.write(path, Files.from_description(description)) }
-  end
-
-  def remove(path)
-    refusal { FileUtils.rm_r(path) if Files.read(path) }
-  end
-
-  def rename(from, to)
-    FileUtils.mkdir_p(File.dirname(to))
-    File.rename(from, to)
-    nil
-  end
-
-  # What follows `#!` in a script.
-  def interpreter(path)
-    File.binread(path, 256)[/\A#!(.*)/, 1] if File.file?(path)
-  end
-
   def add_forker(name, words, environment)
     @jobs.add_forker(name, words, environment.transform_keys(&:to_s)).pid
   end
@@ -108,7 +74,7 @@ class Server
     answers.each { |pid, text| @calls.answer(pid, text) }
     deadline = now + seconds
     pause(deadline - now) until (news = next_news) || now >= deadline
-    [news, news && @watcher && !bystanders.include?(news.values.first[:pid]) ? changes : []]
+    [news, at_rest?(news, bystanders) ? changes : []]
   end
 
   def close
@@ -116,6 +82,10 @@ class Server
   end
 
   private
+
+  def at_rest?(news, bystanders)
+    news && @watcher && !bystanders.include?(news.values.first[:pid])
+  end
 
   def now
     Process.clock_gettime(Process::CLOCK_MONOTONIC)
@@ -132,13 +102,6 @@ class Server
     return { ended: ended } if ended
 
     @calls.next_call&.then { |call| { call: call } }
-  end
-
-  def refusal
-    yield
-    nil
-  rescue SystemCallError, ArgumentError => e
-    e.message.scrub
   end
 end
 

@@ -12,7 +12,7 @@ class Watcher
     @unwatched, @quiet, @saved = [unwatched, quiet, saved].map { |pattern| Regexp.new(pattern) }
     @inotify = Inotify.new
     @base = Set.new(watch_tree('/'))
-    @originals = @base.select { |path| @saved.match?(path.scrub) }.to_h { |path| [path, Files.read(path)] }
+    @originals = copies(@base)
     @pending = Set.new
     @touched = Set.new
     @told = {}
@@ -52,14 +52,22 @@ class Watcher
     old, added = @touched.sort.partition { |path| base?(path) }
     return false unless old.all? { |path| @originals[path] }
 
-    FileUtils.rm_rf(added)
-    old.each { |path| Files.write(path, @originals[path]) unless Files.read(path) == @originals[path] }
+    put_back(old, added)
     listen
     [@pending, @touched, @told].each(&:clear)
-    (added.none? { |path| Files.read(path) })
+    added.none? { |path| Files.read(path) }
   end
 
   private
+
+  def copies(paths)
+    paths.select { |path| @saved.match?(path.scrub) }.to_h { |path| [path, Files.read(path)] }
+  end
+
+  def put_back(old, added)
+    FileUtils.rm_rf(added)
+    old.each { |path| Files.write(path, @originals[path]) unless Files.read(path) == @originals[path] }
+  end
 
   def last_known(path)
     @told.fetch(path) { @originals.fetch(path) { :unknown if base?(path) } }

@@ -25,14 +25,13 @@ module Run
   def configure(job)
     Puppet[:noop] = job['noop']
     Puppet[:tags] = job['tags'].join(',')
-    Pkgdrill.facts = { 'kernelrelease' => job['kernel_release'] }.compact
-    Pkgdrill.facts.merge!(given_facts(job['facts'].to_s))
+    Pkgdrill.facts = facts(job)
     job['compiled'] ? options[:catalog] = job['catalog'] : command_line.args.replace([job['catalog']])
   end
 
-  def given_facts(text)
-    facts = Puppet::Util::Yaml.safe_load(text.sub(%r{^--- !ruby/\S+}, '---'), [Time, Date, Symbol]) || {}
-    facts['values'].is_a?(Hash) ? facts['values'] : facts
+  def facts(job)
+    given = Puppet::Util::Yaml.safe_load(job['facts'].to_s.sub(%r{^--- !ruby/\S+}, '---'), [Time, Date, Symbol]) || {}
+    { 'kernelrelease' => job['kernel_release'] }.compact.merge(given['values'].is_a?(Hash) ? given['values'] : given)
   end
 
   # Returns only in a forked process, with the path of its job.

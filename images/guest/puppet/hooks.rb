@@ -33,16 +33,19 @@ module Pkgdrill
     private
 
     def facets(event, resource)
-      # Like Puppet's log, this names the version that `latest` stood for.
-      latest = resource.parameters[:ensure].instance_variable_get(:@latest) if event.desired_value == :latest
-      latest = latest&.to_s&.delete_prefix('0:')
       { property: event.property&.to_s, status: event.status, message: text(event.message),
-        previous: text(event.previous_value), desired: text(latest || event.desired_value),
+        previous: text(event.previous_value), desired: desired(event, resource),
         corrective: event.corrective_change ? true : false }
     end
 
+    # Like Puppet's log, this names the version that `latest` stood for.
+    def desired(event, resource)
+      latest = resource.parameters[:ensure].instance_variable_get(:@latest) if event.desired_value == :latest
+      latest ? text(latest).delete_prefix('0:') : text(event.desired_value)
+    end
+
     def text(value)
-      Array(value.is_a?(Array) ? value : [value]).join(',').dup.force_encoding('UTF-8').scrub
+      [value].join(',').force_encoding('UTF-8').scrub
     end
   end
 
@@ -94,16 +97,18 @@ module Pkgdrill
   # Notes a command as the catalog has it, before a provider wraps it.
   module ExecProvider
     def run(command, check = false) # rubocop:disable Style/OptionalBooleanParameter
-      hidden = resource.parameters[:command].sensitive || command.is_a?(Puppet::Pops::Types::PSensitiveType::Sensitive)
-      shown = hidden ? '[redacted]' : Array(command).join(' ')
-      Pkgdrill.command ||= [check ? 'guard' : 'exec', shown, resource[:timeout].to_f, pkgdrill_secrecy]
+      shown = sensitive?(:command) ? '[redacted]' : Array(command).join(' ')
+      secret = sensitive?(:command, :onlyif, :unless, :refresh)
+      Pkgdrill.command ||= [check ? 'guard' : 'exec', shown, resource[:timeout].to_f, secret ? 'secret' : 'open']
       super
     ensure
       Pkgdrill.command = nil
     end
 
-    def pkgdrill_secrecy
-      %i[command onlyif unless refresh].any? { |name| resource.parameters[name]&.sensitive } ? 'secret' : 'open'
+    private
+
+    def sensitive?(*names)
+      names.any? { |name| resource.parameters[name]&.sensitive }
     end
   end
 

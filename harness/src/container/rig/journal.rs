@@ -72,6 +72,9 @@ impl Journal {
         };
         let by_file_resource = self.by.as_ref().is_some_and(|resource| resource.starts_with("File["));
         let kind = match entry.kind {
+            EntryKind::File(content) if path.ends_with("/versionlock.list") => {
+                Some(EntryKind::File(undated(&content).into()))
+            }
             EntryKind::File(content) => furniture::own_content(&content).map(|own| EntryKind::File(own.into())),
             EntryKind::Link(_) if path.starts_with("/etc/systemd/system/") && !by_file_resource => None,
             other => Some(other),
@@ -192,6 +195,12 @@ impl Journal {
         let settled = |place: &usize| !self.restarting.values().any(|stop| stop == place);
         (start..self.events.len()).filter(settled).any(|place| self.events[place].action.to_string() == event)
     }
+}
+
+/// `dnf versionlock` notes when it added each lock, and a state holds no clocks.
+fn undated(locks: &str) -> String {
+    let note = |line: &str| Some(format!("{}\n", line.split_once(" on ").filter(|_| line.starts_with("# Added "))?.0));
+    locks.split_inclusive('\n').map(|line| note(line).unwrap_or_else(|| line.to_owned())).collect()
 }
 
 #[cfg(test)]
