@@ -19,7 +19,7 @@ const FLAPPING: &str = include_str!("../../../scenarios/flapping/latest-versus-p
 
 /// Each fails if it meets anything that one of the others leaves.
 const CLEAN: &str = "! rpm -q web && ! id web && ! systemctl is-active web && ! test -e /srv/left && ! test -e /run/left \
-    && ! grep -q left /etc/hosts /usr/bin/ldd && ! pgrep -x tail && ! ls /repos/left /etc/yum.repos.d/left.repo";
+    && ! grep -q left /etc/shells /usr/bin/ldd && ! pgrep -x tail";
 
 const LITTER: [&str; 4] = [
     "
@@ -36,7 +36,7 @@ catalog:
   puppet: |
     package { 'web': ensure => latest }
     file { '/srv/left': content => 'one' }
-steps: [run: 'CLEAN', apply, run: echo left >> /etc/hosts]",
+steps: [run: 'CLEAN && ! test -e /repos/left && ! dnf list web-1.0-1', apply, run: echo left >> /etc/shells]",
     "steps: [run: 'CLEAN', run: 'echo left >> /usr/bin/ldd']",
     "steps: [run: 'CLEAN', run: 'tail -f /dev/null &']",
 ];
