@@ -77,6 +77,11 @@ class Server
     [news, at_rest?(news, bystanders) ? changes : []]
   end
 
+  def await_next_second
+    sleep(1.02 - Time.now.subsec)
+    nil
+  end
+
   def close
     @calls.close
   end

@@ -12,6 +12,7 @@ use crate::error::EnvironmentError;
 use crate::host::{Fake, HostResult, Output};
 use crate::manager;
 use crate::report::CommandRecord;
+use crate::scenario::Manager;
 
 /// The shim goes on to the real program.
 const PASS: String = String::new();
@@ -109,6 +110,10 @@ impl Machine<'_> {
         let output = if self.options.fake == Some(Fake::Manager) || arguments.contains(&"needs-restarting") {
             self.fake_manager(arguments)?
         } else {
+            // dnf tells the age of its cache unless that is 0 whole seconds, and Puppet reads `list` by its first line.
+            if self.manager == Manager::Dnf && arguments.contains(&"list") {
+                self.station.guest.request::<()>(["await_next_second"])?;
+            }
             // A forker serves any number of jobs at once, so a scriptlet may call dnf too.
             let forker = self.load_dnf()?.then_some("dnf");
             let words = [real_program(name)].into_iter().chain(arguments.iter().map(|word| (*word).to_owned()));
