@@ -109,6 +109,11 @@ impl Nevra {
         format!("{}-{}", self.name, self.evr)
     }
 
+    /// Whether both are builds of one package, so that either can be an update of the other.
+    pub fn is_same_package(&self, other: &Self) -> bool {
+        self.name == other.name && (self.arch == other.arch || self.arch == "noarch" || other.arch == "noarch")
+    }
+
     /// Whether `text` names this build: by name or in full, with or without the arch.
     pub fn answers_to(&self, text: &str) -> bool {
         let (rest, arch) = Self::split_arch(text);

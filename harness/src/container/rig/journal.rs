@@ -116,8 +116,7 @@ impl Journal {
     fn arrived(&mut self, package: &Arc<Package>) {
         let to = package.nevra.clone();
         let can_replace = |old: &&Nevra| {
-            let same_kind = old.arch == to.arch || old.arch == "noarch" || to.arch == "noarch";
-            old.name == to.name && same_kind && !self.replaced.contains(*old) && (!package.installonly || **old == to)
+            old.is_same_package(&to) && !self.replaced.contains(*old) && (!package.installonly || **old == to)
         };
         let older: Vec<Nevra> = self.installed.keys().filter(can_replace).cloned().collect();
         self.replaced.extend(older.iter().cloned());

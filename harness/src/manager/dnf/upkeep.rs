@@ -17,9 +17,9 @@ impl Dnf<'_, '_> {
         Ok(())
     }
 
-    /// Like any other verb, it leaves a cache that has not expired as it is.
     pub fn makecache(&mut self) -> Flow {
         self.require_repos()?;
+        self.arguments.options.push(("--refresh", String::new()));
         self.load_repos()?;
         self.say("Metadata cache created.");
         Ok(())

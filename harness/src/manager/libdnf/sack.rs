@@ -108,8 +108,7 @@ impl Sack {
 
     /// Those that are newer than every installed build that they could replace.
     pub fn upgrades(&self, query: &Query) -> Query {
-        let fits = |new: &Nevra, old: &Nevra| new.arch == old.arch || new.arch == "noarch" || old.arch == "noarch";
-        self.replacing(query, fits, std::cmp::Ordering::Greater)
+        self.replacing(query, Nevra::is_same_package, std::cmp::Ordering::Greater)
     }
 
     pub fn downgrades(&self, query: &Query) -> Query {

@@ -16,10 +16,6 @@ fn arch_rank(nevra: &Nevra) -> Option<usize> {
     ["noarch", "i386", "i486", "i586", "i686", "athlon", "x86_64"].iter().position(|arch| *arch == nevra.arch)
 }
 
-fn arches_fit(one: &Nevra, other: &Nevra) -> bool {
-    one.arch == other.arch || one.arch == "noarch" || other.arch == "noarch"
-}
-
 impl World {
     /// The better one is the lesser: by the repo's priority, then the arch, then the version.
     pub fn preference(&self, one: Id, other: Id) -> Ordering {
@@ -58,7 +54,7 @@ impl World {
     pub fn update_candidate(&self, installed: Id) -> Option<Id> {
         let current = self.pool.nevra(installed);
         let fits = |&id: &Id| {
-            arches_fit(current, self.pool.nevra(id)) && (self.vendor_change || self.pool.same_vendor(id, installed))
+            current.is_same_package(self.pool.nevra(id)) && (self.vendor_change || self.pool.same_vendor(id, installed))
         };
         self.best(self.available(&current.name).into_iter().filter(fits)).filter(|&id| self.is_newer(id, installed))
     }

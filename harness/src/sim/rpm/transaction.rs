@@ -32,7 +32,8 @@ impl Arrival<'_> {
     /// The build of the same name that it takes the place of.
     fn predecessor(&self) -> Option<&Nevra> {
         let new = &self.package.nevra;
-        let namesakes = self.replaces.iter().map(|old| &old.nevra).filter(|old| old.name == new.name && *old != new);
+        let namesakes =
+            self.replaces.iter().map(|old| &old.nevra).filter(|old| old.is_same_package(new) && *old != new);
         namesakes.max_by_key(|old| (old.arch == new.arch, &old.evr))
     }
 
@@ -246,7 +247,7 @@ impl Run<'_, '_> {
         if !self.waivers.files {
             payload::clear(package, fates, &root.packages, &mut root.files, &mut self.commit.output);
         }
-        if successor.is_none_or(|successor| successor.name != package.nevra.name) {
+        if successor.is_none_or(|successor| !successor.is_same_package(&package.nevra)) {
             self.machine.record(Action::Erase(package.nevra.clone()));
         }
         if self.script(package, ScriptPhase::PostUn, argument) || !package.scripts.contains_key(&ScriptPhase::PostUn) {
