@@ -61,6 +61,16 @@ impl Schedule {
         self.ready.pop_first().map(|(_, node)| node)
     }
 
+    /// Makes a node that was taken, and has not finished, ready again.
+    pub fn put_back(&mut self, node: NodeId) {
+        self.ready.insert((self.slots[node].priority, node));
+    }
+
+    /// The node of the graph that this one is, or was added behind.
+    pub fn origin(&self, node: NodeId) -> NodeId {
+        self.slots[node].priority.0
+    }
+
     pub fn received(&self, node: NodeId) -> Signal {
         self.slots[node].received
     }

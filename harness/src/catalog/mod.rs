@@ -20,6 +20,12 @@ impl Catalog {
         &catalog.layout.graph
     }
 
+    pub fn asks_for_batching(&self) -> bool {
+        let Self::Puppet(catalog) = self;
+        let asks = |spec: &_| matches!(spec, puppet::types::Spec::Package(package) if package.asks_for_batching);
+        catalog.inventory.items().iter().any(|item| asks(&item.spec))
+    }
+
     /// What its package, file and service resources ask for, in catalog order.
     pub fn wanted(&self) -> &[Wanted] {
         let Self::Puppet(catalog) = self;

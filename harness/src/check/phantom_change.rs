@@ -14,6 +14,12 @@ pub fn check(evidence: &Evidence, claimed: &HashSet<String>) -> Vec<Finding> {
     let mut findings: IndexMap<&str, Finding> = IndexMap::new();
     for (step, agent) in evidence.applies() {
         let acted: HashSet<&str> = step.events().filter_map(|event| event.by.as_deref()).collect();
+        // A batching agent reports, at a package's own turn, what any of its transactions did to it.
+        let batches = step.apply().is_some_and(|(options, _)| options.batches());
+        let moved: HashSet<_> = step.events().filter_map(|event| event.action.package()).filter(|_| batches).collect();
+        let has_moved = |wanted: &Wanted| {
+            evidence.inventory.providers(wanted.bare_subject()).iter().any(|build| moved.contains(&build.nevra))
+        };
         for resource in
             agent.resources.iter().filter(|it| it.status == Status::Changed && !acted.contains(it.reference.as_str()))
         {
@@ -22,6 +28,7 @@ pub fn check(evidence: &Evidence, claimed: &HashSet<String>) -> Vec<Finding> {
             let is_judged = match wanted {
                 Some(wanted) => {
                     !claimed.contains(wanted.bare_subject())
+                        && (moved.is_empty() || !has_moved(wanted))
                         && !resource.changes.iter().any(|change| makes_no_event(step, wanted, change))
                 }
                 None => resource.generated_by.is_some() && resource.reference.starts_with("File["),

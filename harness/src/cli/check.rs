@@ -55,6 +55,10 @@ pub struct SiteOptions {
 }
 
 impl SiteOptions {
+    pub fn says_anything(&self) -> bool {
+        !self.repos.is_empty() || self.installed.is_some() || self.manager.is_some()
+    }
+
     pub fn site(&self, loader: &Loader) -> Result<Site> {
         Site::read(&self.repos, self.installed.as_deref(), self.manager, loader)
     }

@@ -13,7 +13,7 @@ use crate::catalog::{Catalog, Graph, NodeId};
 use crate::error::{InputError, Result};
 use crate::render::graph::{Drawing, Notation};
 use crate::render::printable;
-use crate::scenario::{Loader, ScenarioFile, Step};
+use crate::scenario::{Loader, ScenarioFile};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -89,10 +89,8 @@ pub fn scenario_and_variant(path: &Path) -> Option<(&Path, Option<&str>)> {
 }
 
 fn first_catalog(file: &Path, variant: Option<&str>, loader: &Loader) -> Result<Arc<Catalog>> {
-    let catalog = ScenarioFile::read(file)?.load(variant, loader)?.steps.into_iter().find_map(|step| match step {
-        Step::Apply(options) | Step::Settle(options) => Some(options.catalog),
-        _ => None,
-    });
+    let catalog =
+        ScenarioFile::read(file)?.load(variant, loader)?.applies().next().map(|options| options.catalog.clone());
     catalog.ok_or_else(|| InputError::new(format!("{} applies no catalog", file.display())).into())
 }
 

@@ -12,6 +12,7 @@ mod images;
 mod init;
 mod options;
 mod output;
+mod plan;
 mod run;
 mod shrink;
 
@@ -51,6 +52,7 @@ enum Command {
     Run(run::Arguments),
     Check(check::Arguments),
     Graph(graph::Arguments),
+    Plan(plan::Arguments),
     Compare(compare::Arguments),
     Fuzz(fuzz::Arguments),
     Shrink(shrink::Arguments),
@@ -68,6 +70,7 @@ fn dispatch(command: Command) -> Result<Verdict> {
         Command::Run(arguments) => run::run(arguments),
         Command::Check(arguments) => check::run(arguments),
         Command::Graph(arguments) => graph::run(arguments),
+        Command::Plan(arguments) => plan::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
         Command::Fuzz(arguments) => fuzz::run(arguments),
         Command::Shrink(arguments) => shrink::run(arguments),

@@ -82,6 +82,7 @@ pub fn details(outcome: &Outcome, detail: Detail) -> String {
     let labelled = |style, label: &str, lines: &[String]| {
         lines.iter().map(|line| format!("{} {}", paint(style, label), printable(line).replace('\n', "\n  "))).join("\n")
     };
+    paragraphs.push(labelled(YELLOW, "note:", &abridged(&report.notes(), detail)));
     paragraphs.push(labelled(YELLOW, "assumed:", &abridged(&report.assumed, detail)));
     paragraphs.push(labelled(RED, "unmet:", &report.unmet));
     paragraphs.extend(snapshot_trouble(snapshot));

@@ -26,6 +26,9 @@ pub struct Run {
     pub findings: Vec<Finding>,
     /// What was taken for granted, such as the success of an undeclared command.
     pub assumed: Vec<String>,
+    /// What else the agent had to say, such as what held a package back.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     /// The expectations that did not hold, and the findings that nobody expected.
     pub unmet: Vec<String>,
     /// The image and its tools' versions; empty for the simulator.
@@ -106,6 +109,7 @@ impl Run {
                 steps: report.timeline.steps.iter().map(step).collect(),
                 findings: report.findings.iter().map(finding).collect(),
                 assumed: report.assumed.clone(),
+                notes: report.notes(),
                 unmet: report.unmet.clone(),
                 tools: report.tools.clone(),
                 snapshot: match snapshot {

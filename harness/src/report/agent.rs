@@ -13,6 +13,22 @@ pub struct AgentReport {
     /// Why the run ended early, if it did. `resources` then ends with the one at work, as failed.
     pub cut_short: Option<CutShort>,
     pub assumed: Vec<String>,
+    /// What the reader should know that is no finding, such as what held a package back.
+    pub notes: Vec<String>,
+    pub batch: Batch,
+}
+
+/// Stands for a resource behind the events of the batch's transaction.
+pub const BATCH: &str = "the batch";
+
+/// The transaction at the start of a batching run. Under noop it is only worked out.
+#[derive(Debug, Clone, Default)]
+pub struct Batch {
+    pub members: Vec<String>,
+    /// In the plugin's spelling.
+    pub command: Option<Vec<String>>,
+    /// The other packages that may have work to do, each with why it could not join.
+    pub left_out: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -11,7 +11,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-pub use agent::{AgentReport, Change, CutShort, ResourceReport};
+use itertools::Itertools;
+
+pub use agent::{AgentReport, BATCH, Batch, Change, CutShort, ResourceReport};
 pub use event::{Action, CommandRecord, Event, Scriptlet};
 pub use finding::Finding;
 pub use state::{Entry, EntryKind, HostState, Loaded, Observation, UnitState};
@@ -30,6 +32,17 @@ pub struct Report {
     /// Expectations that did not hold, and findings that nobody expected.
     pub unmet: Vec<String>,
     pub assumed: Vec<String>,
+}
+
+impl Report {
+    /// Those of all applies, each once.
+    pub fn notes(&self) -> Vec<String> {
+        let of_step = |step: &StepReport| match &step.kind {
+            StepKind::Apply { agent, .. } => agent.notes.clone(),
+            _ => Vec::new(),
+        };
+        self.timeline.steps.iter().flat_map(of_step).unique().collect()
+    }
 }
 
 #[derive(Debug, Clone, Default)]

@@ -150,10 +150,10 @@ keys! {
         pub tags: Vec<String>,
         /// The orchestrator's limit for the run, such as `30m`.
         pub deadline: Option<Word>,
-        #[schemars(skip)]
-        pub batch: At<bool>,
-        #[schemars(skip)]
-        pub confirm: At<bool>,
+        /// Changes many packages in one transaction, and binds the manager by the catalog.
+        pub batch: bool,
+        /// Under batching, lets packages overwrite managed files.
+        pub confirm: bool,
         #[schemars(skip)]
         pub transaction: Option<Word>,
         #[schemars(skip)]

@@ -32,6 +32,13 @@ impl Scenario {
         Summary { tags: self.tags.clone(), only: self.only.clone(), manager: self.host.manager }
     }
 
+    pub fn applies(&self) -> impl Iterator<Item = &ApplyOptions> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Apply(options) | Step::Settle(options) => Some(options),
+            _ => None,
+        })
+    }
+
     /// Every package that it knows of: in a repo, published by a step, or only installed. Some come twice.
     pub fn packages(&self) -> impl Iterator<Item = &Arc<Package>> {
         let published =
@@ -115,6 +122,15 @@ pub struct ApplyOptions {
     pub noop: bool,
     pub tags: Vec<String>,
     pub deadline: Option<Duration>,
+    pub batch: bool,
+    /// Under batching, packages may overwrite managed files.
+    pub confirm: bool,
+}
+
+impl ApplyOptions {
+    pub fn batches(&self) -> bool {
+        self.batch || self.catalog.asks_for_batching()
+    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]

@@ -188,7 +188,14 @@ impl Site {
             name: name.to_owned(),
             repos,
             host: HostSpec { manager, config, installed, files, assume_unknown: true, ..HostSpec::default() },
-            steps: vec![Step::Settle(ApplyOptions { catalog, noop: false, tags: Vec::new(), deadline: None })],
+            steps: vec![Step::Settle(ApplyOptions {
+                catalog,
+                noop: false,
+                tags: Vec::new(),
+                deadline: None,
+                batch: false,
+                confirm: false,
+            })],
             assumed,
             ..Scenario::default()
         }

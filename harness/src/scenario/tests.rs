@@ -60,7 +60,6 @@ fn resources_at(scenario: &Scenario, step: usize) -> String {
 #[case::url("repos: {b: 'https://example.invalid/b'}", "pass --allow-network")]
 #[case::trailing_fault("steps: [apply, fault: {lock: held}]", "a fault holds during the next step, and none follows")]
 #[case::salt("catalog: {salt: x}", "1:17: this version of pkgdrill does not support `salt`")]
-#[case::batch("steps: [apply: {batch: true}]", "does not support `batch`")]
 #[case::transactional("host: {transactional: 4}", "does not support `transactional`")]
 #[case::two_documents("about: a\n---\nabout: b", "3:1: a second YAML document")]
 #[case::empty("# nothing\n", "s.yaml: the file is empty")]

@@ -10,6 +10,7 @@ use super::accounts::Accounts;
 use super::clock::{Clock, Wait};
 use super::files::{Files, Refusal, plain};
 use super::units::Unit;
+use crate::agent::batch::Rules;
 use crate::error::EnvironmentError;
 use crate::host::{Boot, Ending};
 use crate::manager::Memory;
@@ -25,6 +26,8 @@ pub struct Machine<'a> {
     pub(super) repos: Vec<Repo>,
     pub(super) state: State,
     pub(super) fault: Fault,
+    /// Bind the manager during this step.
+    pub(super) rules: Option<Arc<Rules>>,
     pub(super) clock: Clock,
     pub(super) journal: Journal,
     pub(super) work: Work,

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::machine::{Machine, Work};
 use super::setup::{RUNTIME_FOLDERS, is_base};
 use crate::agent::Agent;
+use crate::agent::batch::Rules;
 use crate::host::{Boot, Command, Host, HostResult, Output, Rig};
 use crate::report::{Action, AgentReport, Entry, EntryKind, HostState, Observation};
 use crate::rpm::Repo;
@@ -21,6 +22,12 @@ pub struct SimulatedRig<'a> {
 impl<'a> SimulatedRig<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
         Self { machine: Machine::new(scenario), agent: Agent::new(&scenario.host) }
+    }
+
+    /// Binds the manager for the next step, and gives the rules if there are any.
+    pub fn bind(&mut self, apply: Option<&ApplyOptions>) -> Option<Arc<Rules>> {
+        self.machine.rules = self.agent.bind(apply, &self.machine.repos, &self.machine.scenario.host.installed);
+        self.machine.rules.clone()
     }
 }
 
@@ -50,6 +57,7 @@ impl Rig for SimulatedRig<'_> {
 
     fn apply(&mut self, options: &ApplyOptions) -> HostResult<AgentReport> {
         self.machine.clock.deadline = options.deadline;
+        self.bind(Some(options));
         let mut report = self.agent.apply(options, &mut self.machine)?;
         let work = self.machine.come_to_rest();
         if let Some(ending) = work.halted {
@@ -59,6 +67,7 @@ impl Rig for SimulatedRig<'_> {
     }
 
     fn run_shell(&mut self, command: &str) -> HostResult<Output> {
+        self.bind(None);
         let environment = vec![("HOME".into(), "/root".into())];
         let output = self.machine.run(&Command { environment, ..Command::shell(command) });
         self.machine.come_to_rest();

@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::accounts::Kind;
-use super::files::Refusal;
+use super::files::{Refusal, plain};
 use super::machine::Machine;
 use super::setup::is_base;
 use super::shell::Process;
+use crate::agent::batch::plugin::Socket;
 use crate::host::{Command, Ending, FileOutcome, Host, HostResult, Line, Output, Role};
 use crate::manager::{Commit, Memory, System, Transaction};
 use crate::report::{Action, Entry, EntryKind};
@@ -108,6 +109,17 @@ impl Host for Machine<'_> {
         if !self.is_halted() {
             (self.work.resource, self.work.guard_guessed) = (resource.map(Into::into), false);
         }
+        Ok(())
+    }
+}
+
+impl Socket for Machine<'_> {
+    fn lend(&mut self, path: &str, content: Option<&str>) -> HostResult<()> {
+        let files = &mut self.state.root.files;
+        let before = files.remove(path).unwrap_or_else(|| plain(""));
+        content.into_iter().for_each(|text| {
+            files.insert(path.into(), Entry { kind: EntryKind::File(text.into()), ..before.clone() });
+        });
         Ok(())
     }
 }

@@ -103,6 +103,7 @@ impl<'a> Machine<'a> {
             repos: scenario.repos.clone(),
             state,
             fault: Default::default(),
+            rules: None,
             clock: Default::default(),
             journal: Default::default(),
             work: Default::default(),

@@ -1,5 +1,6 @@
 //! Puppet's transaction: the order of resources, and how failures and events travel between them.
 
+mod batching;
 mod evaluation;
 mod generated;
 mod providers;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 
 pub use evaluation::Memory;
 
+use super::batch::{Provider, Rules};
 use super::machine::{Attempt, Machine, Trouble, caught};
 use super::schedule::{Notice, Schedule, Signal};
 use crate::catalog::puppet::types::{File, Item, Spec};
@@ -25,11 +27,12 @@ use providers::Providers;
 pub fn apply(
     catalog: &Catalog,
     options: &ApplyOptions,
+    rules: Option<&Rules>,
     mut machine: Machine,
     memory: &mut Memory,
 ) -> HostResult<AgentReport> {
     let mut report = AgentReport::default();
-    match run(catalog, options, &mut machine, memory, &mut report) {
+    match run(catalog, options, rules, &mut machine, memory, &mut report) {
         Ok(()) => {}
         Err(Trouble::Failed(message)) => report.errors.push(message),
         Err(Trouble::CutShort(why)) => report.cut_short = Some(why),
@@ -43,11 +46,14 @@ pub fn apply(
 fn run(
     catalog: &Catalog,
     options: &ApplyOptions,
+    rules: Option<&Rules>,
     machine: &mut Machine,
     memory: &mut Memory,
     report: &mut AgentReport,
 ) -> Attempt {
-    providers::check_features(&catalog.inventory, machine)?;
+    if rules.is_none() {
+        providers::check_features(&catalog.inventory, machine)?;
+    }
     let inventory = generated::before_run(&catalog.inventory, machine, &mut report.errors)?;
     let layout = match &inventory {
         Cow::Borrowed(_) => Cow::Borrowed(&catalog.layout),
@@ -77,6 +83,7 @@ fn run(
         tasks,
         managed_paths: None,
         providers: Providers::default(),
+        batch: rules.map(Provider::new),
         machine,
         memory,
         report,
@@ -118,6 +125,8 @@ struct Transaction<'a, 'host> {
     tasks: Vec<Option<Task>>,
     managed_paths: Option<ManagedPaths>,
     providers: Providers,
+    /// Takes the packages off the providers' hands.
+    batch: Option<Provider<'a>>,
     machine: &'a mut Machine<'host>,
     memory: &'a mut Memory,
     report: &'a mut AgentReport,
@@ -125,6 +134,7 @@ struct Transaction<'a, 'host> {
 
 impl Transaction<'_, '_> {
     fn traverse(mut self) -> Attempt {
+        self.run_batch()?;
         let mut put_off = Vec::new();
         loop {
             while let Some(node) = self.schedule.take_next() {
@@ -172,27 +182,31 @@ impl Transaction<'_, '_> {
     fn visit(&mut self, node: NodeId, item: &Arc<Item>) -> Attempt<Signal> {
         let received = self.schedule.received(node);
         let skipped = Signal { notice: Notice::Quiet, ..received };
-        if self.providers.run_is_cancelled() {
+        let has_moved = self.has_moved(item)?;
+        if self.providers.run_is_cancelled() && !has_moved {
             self.report.resources.push(blank(item, Status::Skipped));
             return Ok(skipped);
         }
         self.machine.work_on(Some(&item.reference))?;
-        let prepared = self.providers.prefetch(item, self.machine).and_then(|()| self.generate(node, item));
+        let is_batched = self.batch.is_some() && matches!(item.spec, Spec::Package(_));
+        let prefetched = if is_batched { Ok(()) } else { self.providers.prefetch(item, self.machine) };
+        let prepared = prefetched.and_then(|()| self.generate(node, item));
         if let Err(message) = self.unless_cut_short(caught(prepared), blank(item, Status::Failed))? {
             self.report.resources.push(ResourceReport { message: Some(message), ..blank(item, Status::Failed) });
             return Ok(Signal { failed: true, ..skipped });
         }
-        if received.failed || !self.is_tagged(item) {
+        if (received.failed || !self.is_tagged(item)) && !has_moved {
             self.report.resources.push(blank(item, Status::Skipped));
             return Ok(skipped);
         }
         item.assumed.iter().for_each(|what| self.machine.assume(what));
         let noop = item.noop.unwrap_or(self.noop);
         let mut evaluation = Evaluation::new(item, noop, self.machine, self.memory);
-        let outcome = evaluate(item, received.notice, &mut self.providers, &mut evaluation);
+        let outcome = evaluate(item, received.notice, &mut self.providers, self.batch.as_mut(), &mut evaluation);
         let report = evaluation.finish();
         let notice = self.unless_cut_short(outcome, report.clone())?;
-        let failed = report.status == Status::Failed;
+        let failed = received.failed || report.status == Status::Failed;
+        self.keep_up(item, &report);
         self.report.resources.push(report);
         Ok(Signal { failed, notice })
     }
@@ -272,8 +286,16 @@ impl Transaction<'_, '_> {
 }
 
 /// Syncs a resource and then refreshes it, even if the first failed. Gives the event that it sends on.
-fn evaluate(item: &Item, received: Notice, providers: &mut Providers, evaluation: &mut Evaluation) -> Attempt<Notice> {
-    if let Err(message) = caught(providers.sync(item, evaluation))? {
+fn evaluate(
+    item: &Item,
+    received: Notice,
+    providers: &mut Providers,
+    batch: Option<&mut Provider>,
+    evaluation: &mut Evaluation,
+) -> Attempt<Notice> {
+    if let Err(message) =
+        caught(batching::sync(item, batch, evaluation, |evaluation| providers.sync(item, evaluation)))?
+    {
         evaluation.fail(format!("Could not evaluate: {message}"));
     }
     let is_dropped = evaluation.drops_refreshes && !evaluation.has_failed();

@@ -13,6 +13,7 @@ use super::guest::{Changes, Job, Pid, STATE, Upload};
 use super::journal::Journal;
 use super::listening::Activity;
 use super::station::{AWAIT_BOOT, Station, succeeded};
+use crate::agent::batch::Rules;
 use crate::container::rpms;
 use crate::error::EnvironmentError;
 use crate::host::{Boot, Fake, HostResult, setup};
@@ -32,6 +33,8 @@ pub struct Machine<'a> {
     pub activity: Activity,
     pub boot: Boot,
     pub fault: Fault,
+    /// Bind the manager during this step.
+    pub rules: Option<Arc<Rules>>,
     pub repos: Vec<Repo>,
     /// Every build that there is an RPM of, with that RPM's path.
     pub builds: HashMap<Nevra, (Arc<Package>, String)>,
@@ -60,6 +63,7 @@ impl<'a> Machine<'a> {
             activity: Activity::default(),
             boot: Boot::at_start(&scenario.host),
             fault: Fault::default(),
+            rules: None,
             repos: Vec::new(),
             builds: HashMap::new(),
             listings: HashMap::new(),

@@ -32,7 +32,7 @@ use crate::error::EnvironmentError;
 use crate::host::{Command, Fake, Host, HostResult, Output, Rig};
 use crate::report::{AgentReport, CommandRecord, Observation};
 use crate::rpm::Repo;
-use crate::scenario::{ApplyOptions, Fault, HostSpec, Scenario, Step};
+use crate::scenario::{ApplyOptions, Fault, HostSpec, Scenario};
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -56,6 +56,8 @@ pub struct ContainerRig<'a> {
     /// Taken only when the rig is dropped.
     machine: Option<Machine<'a>>,
     agent: Agent,
+    /// Only the built-in agent batches, so it takes all applies of a scenario that does.
+    batches: bool,
     /// What the tools printed in each step, with the kind of step.
     logs: Vec<(&'static str, String)>,
     /// The container may serve no other scenario.
@@ -72,8 +74,8 @@ impl Containers {
         // A container that can't be cleaned is no loss: another takes its place.
         let station = used.and_then(|used| used.clean().ok()).map_or_else(|| Station::start(image), Ok)?;
         let mut machine = Machine::new(station, scenario, image.manager, &self.options);
-        let applies = scenario.steps.iter().any(|step| matches!(step, Step::Apply(_) | Step::Settle(_)));
-        if applies && self.options.fake != Some(Fake::Agent) {
+        let batches = scenario.applies().any(ApplyOptions::batches);
+        if scenario.applies().next().is_some() && !batches && self.options.fake != Some(Fake::Agent) {
             puppet::load(&mut machine)?;
         }
         machine.set_up()?;
@@ -82,6 +84,7 @@ impl Containers {
             image: image.clone(),
             machine: Some(machine),
             agent: Agent::new(&HostSpec { manager: image.manager, ..scenario.host.clone() }),
+            batches,
             logs: Vec::new(),
             retired: self.options.fresh,
         })
@@ -133,14 +136,17 @@ impl Rig for ContainerRig<'_> {
             self.containers
                 .options
                 .fake
+                .or(self.batches.then_some(Fake::Agent))
                 .map(|fake| ("fake".to_owned(), if fake == Fake::Agent { "agent" } else { "manager" }.to_owned())),
         );
         tools
     }
 
     fn apply(&mut self, options: &ApplyOptions) -> HostResult<AgentReport> {
-        let (report, log) = self.act(|machine, agent| {
-            machine.step(options.deadline, |machine| match (&*options.catalog, machine.options.fake) {
+        let fake = self.batches.then_some(Fake::Agent).or(self.containers.options.fake);
+        let (mut report, log) = self.act(|machine, agent| {
+            machine.rules = agent.bind(Some(options), &machine.repos, &machine.scenario.host.installed);
+            machine.step(options.deadline, |machine| match (&*options.catalog, fake) {
                 (_, Some(Fake::Agent)) => {
                     let mut report = agent.apply(options, machine)?;
                     machine.activity.cut.inspect(|ending| ending.cut_short(&mut report, machine.journal.by.as_deref()));
@@ -149,12 +155,18 @@ impl Rig for ContainerRig<'_> {
                 (Catalog::Puppet(catalog), _) => puppet::apply(machine, catalog, options),
             })
         })?;
+        report.notes.extend(
+            self.batches.then(|| "batching implies --fake agent: the built-in agent applied the catalog".into()),
+        );
         self.logs.push(("apply", log));
         Ok(report)
     }
 
     fn run_shell(&mut self, command: &str) -> HostResult<Output> {
-        let output = self.act(|machine, _| machine.step(None, |machine| machine.run(&Command::shell(command))))?;
+        let output = self.act(|machine, agent| {
+            machine.rules = agent.bind(None, &machine.repos, &machine.scenario.host.installed);
+            machine.step(None, |machine| machine.run(&Command::shell(command)))
+        })?;
         self.logs.push(("run", format!("{}{}", output.stdout, output.stderr)));
         Ok(output)
     }

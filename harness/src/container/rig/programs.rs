@@ -8,6 +8,7 @@ use super::guest::{Job, Pid, Upload, quoted};
 use super::listening::seconds;
 use super::machine::Machine;
 use super::station::real_program;
+use crate::agent::batch::plugin;
 use crate::error::EnvironmentError;
 use crate::host::{Fake, HostResult, Output};
 use crate::manager;
@@ -106,9 +107,23 @@ impl Machine<'_> {
         let secret = self.activity.command.as_ref().is_some_and(|command| command.secret);
         let (by, place) = (self.journal.by.clone(), self.observation.commands.len());
         self.activity.manager_calls.push((caller, None));
+        let (rules, typed) = (self.rules.clone(), arguments.iter().map(|word| (*word).to_owned()).collect_vec());
+        let output = plugin::call(rules.as_deref(), self.manager, &typed, self, |machine, line| {
+            machine.bare_manager(caller, joined, name, &line.iter().map(String::as_str).collect_vec())
+        })?;
+        self.activity.manager_calls.pop();
+        let (line, said) = match secret {
+            true => (format!("{name} [redacted]"), String::new()),
+            false => ([name].iter().chain(arguments).join(" "), format!("{}{}", output.stdout, output.stderr)),
+        };
+        self.observation.commands.insert(place, CommandRecord { line, exit_code: output.exit_code, output: said, by });
+        Ok(output)
+    }
+
+    fn bare_manager(&mut self, caller: Pid, joined: bool, name: &str, arguments: &[&str]) -> HostResult<Output> {
         // The real plugin compares files' times with the uptime, which is that of the engine's machine.
-        let output = if self.options.fake == Some(Fake::Manager) || arguments.contains(&"needs-restarting") {
-            self.fake_manager(arguments)?
+        if self.options.fake == Some(Fake::Manager) || arguments.contains(&"needs-restarting") {
+            self.fake_manager(arguments)
         } else {
             // dnf tells the age of its cache unless that is 0 whole seconds, and Puppet reads `list` by its first line.
             if self.manager == Manager::Dnf && arguments.contains(&"list") {
@@ -119,15 +134,8 @@ impl Machine<'_> {
             let words = [real_program(name)].into_iter().chain(arguments.iter().map(|word| (*word).to_owned()));
             let job = self.station.guest.spawn(&Job { joined, like: Some(caller), forker, ..Job::new(words) })?;
             self.activity.manager_calls.last_mut().into_iter().for_each(|call| call.1 = Some(job));
-            self.finish(job)?
-        };
-        self.activity.manager_calls.pop();
-        let (line, said) = match secret {
-            true => (format!("{name} [redacted]"), String::new()),
-            false => ([name].iter().chain(arguments).join(" "), format!("{}{}", output.stdout, output.stderr)),
-        };
-        self.observation.commands.insert(place, CommandRecord { line, exit_code: output.exit_code, output: said, by });
-        Ok(output)
+            self.finish(job)
+        }
     }
 
     fn fake_manager(&mut self, arguments: &[&str]) -> HostResult<Output> {

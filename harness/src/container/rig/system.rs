@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use super::guest::{Guest, Job};
 use super::machine::Machine;
+use crate::agent::batch::plugin::Socket;
+use crate::error::EnvironmentError;
 use crate::host::{Command, Ending, FileOutcome, Host, HostResult, Line, Output, Role};
 use crate::manager::{Commit, Memory, System, Transaction};
-use crate::report::Entry;
+use crate::report::{Entry, EntryKind};
 use crate::rpm::{Nevra, Package, Repo};
 use crate::scenario::Fault;
 
@@ -70,6 +72,24 @@ impl Host for Machine<'_> {
         if self.activity.cut.is_none() {
             self.journal.by = resource.map(Arc::from);
         }
+        Ok(())
+    }
+}
+
+impl Socket for Machine<'_> {
+    fn lend(&mut self, path: &str, content: Option<&str>) -> HostResult<()> {
+        self.take_changes()?;
+        let before = self.entry(path)?;
+        let outcome = match content.map(|text| EntryKind::File(text.into())) {
+            Some(kind) => {
+                let entry = before.map_or_else(|| Entry::new(kind.clone()), |it| Entry { kind: kind.clone(), ..it });
+                self.station.guest.write(path, &entry)?
+            }
+            None => self.station.guest.remove(path)?,
+        };
+        outcome.map_err(EnvironmentError::during(format!("writing {path}")))?;
+        let changes = self.station.guest.changes()?;
+        self.note_changes(changes, true);
         Ok(())
     }
 }

@@ -98,8 +98,6 @@ impl Resolver<'_> {
     }
 
     fn apply<'k>(&self, keys: &'k ApplyKeys, catalog: &mut InForce<'k>) -> Result<ApplyOptions> {
-        self.refuse("batch", keys.batch.then_some(keys.batch.mark))?;
-        self.refuse("confirm", keys.confirm.then_some(keys.confirm.mark))?;
         self.refuse("transaction", keys.transaction.as_ref().map(|word| word.mark))?;
         self.refuse("transport", keys.transport.as_ref().map(|word| word.mark))?;
         keys.catalog.iter().for_each(|keys| catalog.change(keys));
@@ -108,6 +106,8 @@ impl Resolver<'_> {
             noop: keys.noop,
             tags: keys.tags.iter().flat_map(|tags| tags.split(',')).map(|tag| tag.trim().to_owned()).collect(),
             deadline: keys.deadline.as_ref().map(|deadline| self.duration(deadline)).transpose()?,
+            batch: keys.batch,
+            confirm: keys.confirm,
         })
     }
 

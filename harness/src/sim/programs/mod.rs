@@ -16,6 +16,7 @@ pub use text::unescape;
 use super::files::{Refusal, base_name};
 use super::machine::Machine;
 use super::shell::Process;
+use crate::agent::batch::plugin;
 use crate::host::Output;
 use crate::manager;
 use crate::report::{CommandRecord, Entry, EntryKind};
@@ -173,7 +174,10 @@ impl<'a> Machine<'a> {
         let words: Vec<_> = [call.name.to_owned()].into_iter().chain(call.arguments.iter().cloned()).collect();
         let is_plugin = call.name == "needs-restarting";
         let place = self.journal.commands.len();
-        let outcome = manager::run(self.scenario.host.manager, if is_plugin { &words } else { call.arguments }, self);
+        let (manager, rules) = (self.scenario.host.manager, self.rules.clone());
+        let arguments = if is_plugin { &words } else { call.arguments };
+        let outcome =
+            plugin::call(rules.as_deref(), manager, arguments, self, |host, line| manager::run(manager, line, host));
         let output = outcome.unwrap_or_else(|trouble| {
             self.work.trouble = Some(trouble);
             Output::failure(1, "")

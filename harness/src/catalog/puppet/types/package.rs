@@ -1,5 +1,7 @@
 //! The `package` type.
 
+use itertools::Itertools;
+
 use super::{Checked, Parameters, VersionRange};
 use crate::catalog::{PackageWish, WantedState};
 
@@ -9,6 +11,8 @@ pub struct Package {
     pub ensure: PackageEnsure,
     /// `None` for the host's default.
     pub provider: Option<PackageProvider>,
+    /// Its provider is `yum3`, which switches batching on for the whole catalog.
+    pub asks_for_batching: bool,
     pub source: Option<String>,
     pub allow_virtual: bool,
     pub install_only: bool,
@@ -43,6 +47,7 @@ impl Package {
             name,
             ensure,
             provider: None,
+            asks_for_batching: false,
             source: None,
             allow_virtual: true,
             install_only: false,
@@ -64,11 +69,9 @@ impl Package {
         if parameters.text("mark").as_deref() == Some("hold") {
             parameters.assume("`mark` has no effect, since Puppet's RPM providers can't hold a package");
         }
-        if parameters.text("provider").as_deref() == Some("yum3") {
-            parameters.assume("the provider `yum3` is taken to act as the host's own does, one package at a time");
-        }
         Ok(Self {
             provider: parameters.text("provider").and_then(|provider| provider.parse().ok()),
+            asks_for_batching: parameters.text("provider").as_deref() == Some("yum3"),
             source: parameters.text("source"),
             allow_virtual: parameters.flag("allow_virtual")?.unwrap_or(true),
             install_only: parameters.is_on("install_only")?,
@@ -82,8 +85,18 @@ impl Package {
         })
     }
 
+    /// The install options that also count for queries.
+    pub fn repo_options(&self) -> Vec<String> {
+        let starting = |start| self.install_options.iter().filter(move |option| option.starts_with(start)).unique();
+        ["--disablerepo=", "--enablerepo=", "--disableexcludes="].into_iter().flat_map(starting).cloned().collect()
+    }
+
     pub(super) fn wanted(&self) -> WantedState {
-        let wish = match &self.ensure {
+        WantedState::Package { name: self.name.clone(), wish: self.wish() }
+    }
+
+    pub fn wish(&self) -> PackageWish {
+        match &self.ensure {
             PackageEnsure::Present => PackageWish::Installed,
             PackageEnsure::Latest => PackageWish::Latest,
             PackageEnsure::Absent | PackageEnsure::Purged => PackageWish::Absent,
@@ -91,7 +104,6 @@ impl Package {
                 Some(range) => PackageWish::Range(range.bounds()),
                 None => PackageWish::Pinned(text.clone()),
             },
-        };
-        WantedState::Package { name: self.name.clone(), wish }
+        }
     }
 }

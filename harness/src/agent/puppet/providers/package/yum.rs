@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::{Managed, rpm, words};
 use crate::agent::machine::{Attempt, Machine, fail};
-use crate::catalog::puppet::types::{Package, PackageEnsure, PackageProvider, Version, VersionRange};
+use crate::catalog::puppet::types::{PackageEnsure, PackageProvider, Version, VersionRange};
 use crate::scenario::Manager;
 
 /// What `check-update` said, asked once a run for each provider and choice of repos.
@@ -18,7 +18,7 @@ impl Updates {
     pub(super) fn latest(&mut self, managed: Managed, machine: &mut Machine) -> Attempt<Option<String>> {
         let assume_yes = is_openvox(machine).then(|| "-y".to_owned());
         let line = [managed.provider.to_string()].into_iter().chain(assume_yes).chain(["check-update".into()]);
-        let line = line.chain(repo_options(managed.package)).collect_vec();
+        let line = line.chain(managed.package.repo_options()).collect_vec();
         if !self.0.contains_key(&line) {
             let output = machine.ask(&words(&line).collect_vec())?;
             // An error is only a warning to Puppet, which then sees no updates.
@@ -50,12 +50,6 @@ fn parse_updates(printed: &str) -> HashMap<String, String> {
         }
     }
     updates
-}
-
-/// The install options that also count for queries.
-fn repo_options(package: &Package) -> Vec<String> {
-    let starting = |start| package.install_options.iter().filter(move |option| option.starts_with(start)).unique();
-    ["--disablerepo=", "--enablerepo=", "--disableexcludes="].into_iter().flat_map(starting).cloned().collect()
 }
 
 pub fn install(managed: Managed, machine: &mut Machine) -> Attempt {
@@ -97,7 +91,7 @@ pub fn install(managed: Managed, machine: &mut Machine) -> Attempt {
 /// A pin as it is; for a range the newest version on offer, or else the range's own text.
 fn best_version(managed: Managed, wanted: &str, machine: &mut Machine) -> Attempt<String> {
     let Some(range) = VersionRange::parse(wanted) else { return Ok(wanted.into()) };
-    let (program, options) = (managed.provider.to_string(), repo_options(managed.package));
+    let (program, options) = (managed.provider.to_string(), managed.package.repo_options());
     let line = [&program, "list", &managed.package.name, "--showduplicates"].into_iter().chain(words(&options));
     let printed = machine.ask(&line.collect_vec())?.stdout;
     // Puppet's `sed '1,/Available Packages/ d'` can't find the heading on the first line, nor dnf5's spelling of it.
