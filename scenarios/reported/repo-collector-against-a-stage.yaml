@@ -1,5 +1,7 @@
 about: A key that must precede every repo can't precede the repo of an earlier stage.
 source: https://github.com/voxpupuli/puppet-epel/issues/72
+repos:
+  base: { tool-1.0-1: }
 catalog:
   puppet: |
     stage { 'early': before => Stage['main'] }

@@ -16,3 +16,14 @@ steps:
 expect:
   findings: [failure: "Package[tool]"]
   installed: [tool-1.1-1]
+variants:
+  retry:
+    catalog:
+      append: |
+        exec { '/usr/bin/zypper -n refresh': tries => 5, try_sleep => 20, before => Package['tool'] }
+    steps:
+      - fault: { lock: held, lasting: 30s }
+      - apply
+    expect:
+      installed: [tool-1.1-1]
+      count: { exec /usr/bin/zypper -n refresh: 3 }

@@ -134,6 +134,7 @@ impl Fault {
         let earlier = earlier.unwrap_or_default();
         Self {
             lock_held: self.lock_held || earlier.lock_held,
+            lock_lasts: self.lock_lasts.or(earlier.lock_lasts),
             repo_down: self.repo_down || earlier.repo_down,
             disk_full: self.disk_full || earlier.disk_full,
             kill: self.kill.clone().or(earlier.kill),

@@ -163,6 +163,8 @@ keys! {
     pub struct FaultKeys {
         /// Another process holds the manager's lock.
         pub lock: Option<LockWord>,
+        /// It lets go after so much of the step's time, such as `30s`.
+        pub lasting: Option<Word>,
         pub repo: Option<RepoWord>,
         pub disk: Option<DiskWord>,
         /// The agent dies right after this event.

@@ -137,8 +137,18 @@ impl ApplyOptions {
 pub struct Fault {
     /// Another process holds the package manager's lock.
     pub lock_held: bool,
+    /// The other process lets go after this much of the step's time.
+    pub lock_lasts: Option<Duration>,
     pub repo_down: bool,
     pub disk_full: bool,
     /// The agent and its commands are killed right after this event.
     pub kill: Option<String>,
+}
+
+impl Fault {
+    /// The fault that is left after some of the step's time.
+    pub fn after(&self, span: Duration) -> Self {
+        let lock_lasts = self.lock_lasts.map(|left| left.saturating_sub(span));
+        Self { lock_held: self.lock_held && lock_lasts != Some(Duration::ZERO), lock_lasts, ..self.clone() }
+    }
 }

@@ -142,6 +142,7 @@ impl Machine<'_> {
     /// Tells whether the running program lived through the wait.
     pub(super) fn wait(&mut self, duration: Duration) -> bool {
         self.record_files();
+        self.fault = self.fault.after(duration);
         if !self.is_halted() && self.clock.pass(duration) == Wait::PastDeadline {
             self.work.halted = Some(Ending::Deadline);
         }

@@ -1,5 +1,6 @@
 //! Tests through the `pkgdrill` binary: one module a command or topic.
 
+mod batching;
 mod check;
 #[cfg(feature = "containers")]
 mod engine;

@@ -33,7 +33,11 @@ fn completions_know_the_flags() {
 
 #[test]
 fn every_scenario_in_the_manual_passes() {
-    let manual = include_str!("../../../docs/scenarios.md");
+    let manual = concat!(
+        include_str!("../../../docs/scenarios.md"),
+        include_str!("../../../docs/batching.md"),
+        include_str!("../../../docs/bug-reports.md")
+    );
     let examples: Vec<_> = manual.split("```yaml\n").skip(1).map(|rest| rest.split("```").next().unwrap()).collect();
     assert!(examples.len() > 3);
     let write = |project: Project, (number, text)| project.file(&format!("{number}.yaml"), text);

@@ -119,6 +119,9 @@ impl<'a> Provider<'a> {
                     |build: &Nevra| format!("~{}", if build.name == name { &package.name } else { &build.name });
                 return Ok(current.iter().map(named).unique().collect());
             }
+            (PackageWish::Latest, Some(build)) if self.must_step_back(package, build) => {
+                Some(format!("{} < {}", build.name, build.evr))
+            }
             (PackageWish::Latest, Some(_)) => {
                 self.update(package, machine)?.map(|build| exactly(&build.name, build.evr.to_string(), machine.manager))
             }
@@ -138,6 +141,14 @@ impl<'a> Provider<'a> {
             _ => Some(package.name.clone()),
         };
         Ok(request.into_iter().collect())
+    }
+
+    /// Whether the installed `build` is ruled out, and an older one is not.
+    fn must_step_back(&self, package: &Package, build: &Nevra) -> bool {
+        let offers = self.rules.offers(&package.name).iter().filter(|offer| offer.nevra.name == build.name);
+        let newest_allowed =
+            offers.filter(|offer| self.rules.cause(&offer.nevra).is_none()).max_by_key(|it| &it.nevra.evr);
+        newest_allowed.is_some_and(|allowed| !allowed.installonly && allowed.nevra.evr < build.evr)
     }
 
     /// The one command for all these resources, in the plugin's spelling; none if they are in sync.

@@ -180,7 +180,7 @@ pub fn sync(
     let (current, earlier) =
         (provider.current(package, evaluation.machine)?, provider.earlier(package, evaluation.machine)?);
     let is_in_sync = provider.requests(package, evaluation.machine)?.is_empty();
-    let latest = provider.update(package, evaluation.machine)?.or(current.last().cloned());
+    let latest = provider.update(package, evaluation.machine)?.or(current.last().filter(|_| is_in_sync).cloned());
     let desired = match &package.ensure {
         PackageEnsure::Present => "present".into(),
         PackageEnsure::Absent => "absent".into(),

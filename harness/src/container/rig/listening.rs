@@ -200,6 +200,7 @@ impl Machine<'_> {
 
     /// Lets time pass for `caller`, and says whether it lived to see the end of it.
     pub fn pass_time(&mut self, caller: Pid, span: Duration) -> HostResult<bool> {
+        self.set_fault(&self.fault.after(span))?;
         // What outlives a timeout runs beside the agent, and takes none of its time.
         if !self.command_timed_out()
             && let Some(limit) = self.clock.pass(span)

@@ -114,10 +114,14 @@ impl Resolver<'_> {
     fn fault(&self, keys: &FaultKeys, mark: Mark) -> Result<Fault> {
         let fault = Fault {
             lock_held: keys.lock.is_some(),
+            lock_lasts: keys.lasting.as_ref().map(|span| self.duration(span)).transpose()?,
             repo_down: keys.repo.is_some(),
             disk_full: keys.disk.is_some(),
             kill: keys.kill.as_ref().map(|event| self.event(event)).transpose()?,
         };
+        if fault.lock_lasts.is_some() && !fault.lock_held {
+            return Err(self.error(mark, "`lasting` goes with `lock: held`"));
+        }
         if fault == Fault::default() {
             return Err(self.error(mark, "`fault` needs `lock: held`, `repo: down`, `disk: full` or `kill: EVENT`"));
         }
