@@ -135,7 +135,7 @@ impl Dnf<'_, '_> {
         }
         if let Some(Form { name, .. }) = form.filter(|_| !is_glob(spec))
             && sack.installed_named(name).is_empty()
-            && !(self.obsoletes() && !sack.obsoleters(&sack.all_installed()).is_disjoint(&found))
+            && (!self.obsoletes() || sack.obsoleters(&sack.all_installed()).is_disjoint(&found))
         {
             self.warn(format_args!("Package {name} available, but not installed."));
             return self.no_match(spec);
