@@ -1,6 +1,6 @@
 //! The walk over a graph: which node is next, and what has reached it from those before it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use crate::catalog::{Graph, NodeId, NodeKind};
 
@@ -54,6 +54,20 @@ impl Schedule {
         let slots: Vec<_> = (0..graph.nodes().len()).map(slot).collect();
         let ready = slots.iter().filter(|slot| slot.waits_for == 0).map(|slot| (slot.priority, slot.priority.0));
         Self { ready: ready.collect(), slots }
+    }
+
+    /// Puts `ranks` in the place of the catalog's order. A marker goes as early as it can, and a resource without a rank
+    /// with the one before it.
+    pub fn ranked(graph: &Graph, ranks: &HashMap<String, usize>) -> Self {
+        let mut schedule = Self::new(graph);
+        let mut last = 0;
+        for (slot, node) in schedule.slots.iter_mut().zip(graph.nodes()) {
+            let is_resource = matches!(node.kind, NodeKind::Resource { .. });
+            last = ranks.get(&node.reference).copied().unwrap_or(last);
+            slot.priority.0 = if is_resource { last } else { 0 };
+        }
+        schedule.ready = schedule.ready.iter().map(|&(_, node)| (schedule.slots[node].priority, node)).collect();
+        schedule
     }
 
     /// The one place where an order is chosen. Junctions never come up.

@@ -44,11 +44,16 @@ fn lost_in<'a>(step: &Step<'a>) -> Vec<(&'a str, Option<&'a str>, Finding)> {
         return Vec::new();
     }
     let reports: HashMap<&str, _> = agent.resources.iter().map(|it| (it.reference.as_str(), it)).collect();
+    let has_restarted = |reference: &str| {
+        step.events().any(|it| it.by.as_deref() == Some(reference) && matches!(it.action, Action::Restart(_)))
+    };
+    let cut_off = agent.resources.last().filter(|last| agent.cut_short.is_some() && !has_restarted(&last.reference));
     let rebooted = step.rebooted();
     let lost = notifiers(step).into_iter().filter_map(|(reference, notifier)| {
         let how = match reports.get(reference) {
             Some(report) if report.refresh_failed => "its refresh failed",
             Some(report) if report.status == Status::Skipped => "it was skipped",
+            Some(report) if cut_off.is_some_and(|last| std::ptr::eq(last, *report)) => "the run ended in its turn",
             None if agent.cut_short.is_some() => "the run ended first",
             _ => return None,
         };

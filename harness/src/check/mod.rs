@@ -32,8 +32,8 @@ pub use expect::matches;
 pub use file_history::FileHistory;
 pub use inventory::Inventory;
 
-use crate::report::{Finding, Timeline};
-use crate::scenario::{Expectations, Scenario};
+use crate::report::{Finding, Report, Timeline};
+use crate::scenario::{CheckName, Expectations, FindingPattern, Scenario};
 use evidence::Evidence;
 
 /// How often `settle` applies before it gives up.
@@ -47,9 +47,26 @@ pub struct Verdict {
 /// Runs every check, and judges the scenario's own `expect`.
 pub fn at_the_end(scenario: &Scenario, inventory: &Inventory, timeline: &Timeline) -> Verdict {
     let findings = findings(scenario, inventory, timeline);
-    let mut unmet = expect::findings(scenario.expect.findings.as_deref().unwrap_or_default(), &findings);
+    let mut unmet = expect::findings(&expected(scenario, false), &findings);
     unmet.extend(expect::facts(&scenario.expect, timeline));
     Verdict { findings, unmet }
+}
+
+/// Adds what `explore` found to the report of one run.
+pub fn add_explored(scenario: &Scenario, report: &mut Report, mut findings: Vec<Finding>) {
+    findings.retain(|finding| counts(scenario, finding));
+    report.unmet.extend(expect::findings(&expected(scenario, true), &findings));
+    report.findings.extend(findings);
+}
+
+/// The findings that a scenario expects of `explore`, or those that it expects of any run.
+fn expected(scenario: &Scenario, of_explore: bool) -> Vec<FindingPattern> {
+    let patterns = scenario.expect.findings.iter().flatten();
+    patterns.filter(|pattern| (pattern.check == CheckName::OrderDependent) == of_explore).cloned().collect()
+}
+
+fn counts(scenario: &Scenario, finding: &Finding) -> bool {
+    !scenario.ignore.iter().any(|pattern| matches(pattern, finding))
 }
 
 /// Judges an `expect` step against the steps before it.
@@ -91,7 +108,7 @@ fn findings(scenario: &Scenario, inventory: &Inventory, timeline: &Timeline) -> 
     ]
     .into_iter()
     .flatten()
-    .filter(|finding| !scenario.ignore.iter().any(|pattern| expect::matches(pattern, finding)))
+    .filter(|finding| counts(scenario, finding))
     .collect();
     // Unrelated packages of one transaction come in any order, and so might the findings about them.
     findings.sort_by(|a, b| (a.check, &a.subjects).cmp(&(b.check, &b.subjects)));

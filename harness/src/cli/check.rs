@@ -12,7 +12,7 @@ use super::output::OutputOptions;
 use crate::error::Result;
 use crate::render::Detail;
 use crate::run::{Ending, Outcome, SIMULATOR, Target, TargetOptions, in_order};
-use crate::scenario::{CatalogSources, Loader, Manager, Site};
+use crate::scenario::{CatalogSources, Loader, Manager, Scenario, Site};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,6 +57,11 @@ pub struct SiteOptions {
 impl SiteOptions {
     pub fn says_anything(&self) -> bool {
         !self.repos.is_empty() || self.installed.is_some() || self.manager.is_some()
+    }
+
+    /// What `check` makes of the one catalog at `path`.
+    pub fn scenario(&self, path: &Path, catalog: CatalogOptions, loader: &Loader) -> Result<Scenario> {
+        Ok(self.site(loader)?.scenario(&path.to_string_lossy(), catalog.sources(self.manager).load(path, loader)?))
     }
 
     pub fn site(&self, loader: &Loader) -> Result<Site> {

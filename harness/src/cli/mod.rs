@@ -5,6 +5,7 @@ mod compare;
 #[cfg(feature = "containers")]
 mod doctor;
 mod editor;
+mod explore;
 mod fuzz;
 mod graph;
 #[cfg(feature = "containers")]
@@ -54,6 +55,7 @@ enum Command {
     Graph(graph::Arguments),
     Plan(plan::Arguments),
     Compare(compare::Arguments),
+    Explore(explore::Arguments),
     Fuzz(fuzz::Arguments),
     Shrink(shrink::Arguments),
     Init(init::Arguments),
@@ -72,6 +74,7 @@ fn dispatch(command: Command) -> Result<Verdict> {
         Command::Graph(arguments) => graph::run(arguments),
         Command::Plan(arguments) => plan::run(arguments),
         Command::Compare(arguments) => compare::run(arguments),
+        Command::Explore(arguments) => explore::run(arguments),
         Command::Fuzz(arguments) => fuzz::run(arguments),
         Command::Shrink(arguments) => shrink::run(arguments),
         Command::Init(arguments) => init::run(arguments),

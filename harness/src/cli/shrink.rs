@@ -57,9 +57,7 @@ pub fn run(Arguments { path, finding, output, on, site, catalog, load }: Argumen
     let loader = load.loader();
     let scenario = match scenario_and_variant(&path) {
         Some((file, variant)) => ScenarioFile::read(file)?.load(variant, &loader)?,
-        None => {
-            site.site(&loader)?.scenario(&path.to_string_lossy(), catalog.sources(site.manager).load(&path, &loader)?)
-        }
+        None => site.scenario(&path, catalog, &loader)?,
     };
     let target = Target::new(&on, &TargetOptions::default())?;
     let yaml = shrink_finding(&scenario, finding.as_ref(), &target, &loader)?.to_yaml();

@@ -8,7 +8,7 @@ use similar::TextDiff;
 
 use super::text::{one_line, printable};
 use super::{Entry, Matrix, Standing, tally};
-use crate::report::{Report, StepKind, StepReport};
+use crate::report::{Coverage, Report, StepKind, StepReport};
 use crate::run::{Ending, Judgement, Outcome, heading, with_versions};
 use crate::scenario::Status;
 
@@ -49,6 +49,10 @@ pub fn entry(outcome: &Outcome, detail: Detail) -> String {
     let mut notes = Vec::new();
     if let Some(report) = outcome.report().filter(|report| outcome.passed() && !report.findings.is_empty()) {
         notes.push(format!("{}, as expected", report.findings.iter().map(|finding| finding.check).unique().join(", ")));
+    }
+    if let Some(Coverage { runs, complete }) = outcome.report().and_then(|report| report.coverage) {
+        let verdict = if complete { "complete" } else { "INCOMPLETE, out of --budget" };
+        notes.push(format!("the search is {verdict} after {}", counted(runs, "run")));
     }
     match &outcome.ending {
         Ending::Skipped(reason) => notes.push(reason.clone()),

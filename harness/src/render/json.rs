@@ -40,6 +40,8 @@ pub struct Run {
     #[serde(skip_serializing_if = "Option::is_none")]
     snapshot: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    search: Option<report::Coverage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     kept: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     error: Option<String>,
@@ -118,6 +120,7 @@ impl Run {
                     Judgement::Missing { .. } => Some("missing"),
                     Judgement::Differs { .. } => Some("differs"),
                 },
+                search: report.coverage,
                 kept: kept.clone(),
                 ..named
             },

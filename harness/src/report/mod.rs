@@ -32,6 +32,16 @@ pub struct Report {
     /// Expectations that did not hold, and findings that nobody expected.
     pub unmet: Vec<String>,
     pub assumed: Vec<String>,
+    /// Only from `explore`.
+    pub coverage: Option<Coverage>,
+}
+
+/// How far a search went.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+pub struct Coverage {
+    pub runs: usize,
+    /// It did not run out of budget.
+    pub complete: bool,
 }
 
 impl Report {

@@ -45,6 +45,18 @@ impl Dependency {
         }
     }
 
+    /// Every capability in it, conditions too.
+    pub fn mentioned(&self) -> Vec<&Capability> {
+        match self {
+            Self::Simple(capability) => vec![capability],
+            Self::And(parts) | Self::Or(parts) | Self::With(parts) => parts.iter().flat_map(Self::mentioned).collect(),
+            Self::Without(kept, excluded) => [kept.mentioned(), excluded.mentioned()].concat(),
+            Self::If { then, condition, otherwise } | Self::Unless { then, condition, otherwise } => {
+                [then, condition].into_iter().chain(otherwise).flat_map(|part| part.mentioned()).collect()
+            }
+        }
+    }
+
     /// Whether `package` alone meets this.
     pub fn is_met_by(&self, package: &Package) -> bool {
         match self {

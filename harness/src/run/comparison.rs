@@ -102,7 +102,7 @@ fn lines(aspect: Aspect, outline: &StepOutline, step: &StepReport) -> Vec<String
             [outline.step.clone()].into_iter().chain(resources).collect()
         }
         (Aspect::Events, _) => outline.events.clone(),
-        (Aspect::State, _) => state(&step.after.host),
+        (Aspect::State, _) => state_lines(&step.after.host),
         (Aspect::Changes, StepKind::Apply { agent, .. }) => {
             let changes =
                 agent.resources.iter().flat_map(|it| it.changes.iter().map(move |change| (&it.reference, change)));
@@ -121,7 +121,8 @@ fn lines(aspect: Aspect, outline: &StepOutline, step: &StepReport) -> Vec<String
     }
 }
 
-fn state(host: &HostState) -> Vec<String> {
+/// One fact a line, without what any file holds.
+pub fn state_lines(host: &HostState) -> Vec<String> {
     let packages = host.packages.iter().map(|package| format!("package {package}"));
     let files = host.files.iter().map(|(path, entry)| format!("{path}: {}", describe(entry)));
     let units = host.units.iter().map(|(name, unit)| {

@@ -15,7 +15,7 @@ pub mod snapshot;
 mod suite;
 mod target;
 
-pub use comparison::{Aspect, Comparison, Difference, Strictness, compare};
+pub use comparison::{Aspect, Comparison, Difference, Strictness, compare, state_lines};
 pub use compiler::CompileIn;
 pub use outline::{Outline, StepOutline, heading, with_versions};
 pub use parallel::in_order;

@@ -56,6 +56,7 @@ pub fn play(scenario: &Scenario, target: &str, rig: &mut dyn Rig) -> Result<Repo
         timeline,
         findings: verdict.findings,
         unmet,
+        coverage: None,
         assumed: assumed.into_iter().collect(),
     })
 }

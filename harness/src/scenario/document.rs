@@ -203,11 +203,14 @@ fn catalog_keys(catalog: &Catalog) -> Value {
 }
 
 fn step<'a>(step: &'a Step, catalog_if_new: &mut impl FnMut(&'a Arc<Catalog>) -> Value) -> Option<Value> {
-    let mut apply = |verb: &str, ApplyOptions { catalog, noop, tags, deadline, batch, confirm }: &'a ApplyOptions| {
-        let keys = json!({ "catalog": catalog_if_new(catalog), "noop": noop, "tags": tags, "deadline": deadline.map(duration),
+    let mut apply =
+        |verb: &str, ApplyOptions { catalog, noop, tags, deadline, batch, confirm, ranks: _ }: &'a ApplyOptions| {
+            let keys = json!({ "catalog": catalog_if_new(catalog), "noop": noop, "tags": tags, "deadline": deadline.map(duration),
             "batch": batch, "confirm": confirm });
-        Some(without_defaults(keys)).filter(|keys| *keys != json!({})).map_or(json!(verb), |keys| json!({ verb: keys }))
-    };
+            Some(without_defaults(keys))
+                .filter(|keys| *keys != json!({}))
+                .map_or(json!(verb), |keys| json!({ verb: keys }))
+        };
     Some(match step {
         Step::Apply(options) => apply("apply", options),
         Step::Settle(options) => apply("settle", options),

@@ -67,6 +67,8 @@ pub enum CheckName {
     RebootPending,
     RebootLoop,
     BrokenRpmdb,
+    /// Only `explore` looks for it.
+    OrderDependent,
 }
 
 /// What became of a resource in one apply, as Puppet's report would have it.

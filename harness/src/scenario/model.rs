@@ -1,6 +1,6 @@
 //! One variant of a scenario, with every name resolved and every catalog read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -122,6 +122,8 @@ pub struct ApplyOptions {
     pub noop: bool,
     pub tags: Vec<String>,
     pub deadline: Option<Duration>,
+    /// For `explore`: among ready resources, the built-in agent takes the one of the lowest rank.
+    pub ranks: Option<Arc<HashMap<String, usize>>>,
     pub batch: bool,
     /// Under batching, packages may overwrite managed files.
     pub confirm: bool,

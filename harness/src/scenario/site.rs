@@ -195,6 +195,7 @@ impl Site {
                 deadline: None,
                 batch: false,
                 confirm: false,
+                ranks: None,
             })],
             assumed,
             ..Scenario::default()

@@ -4,6 +4,7 @@ mod batching;
 mod check;
 #[cfg(feature = "containers")]
 mod engine;
+mod explore;
 mod graph;
 mod paths;
 mod project;

@@ -79,7 +79,10 @@ fn run(
         tags: options.tags.iter().map(|tag| tag.to_lowercase()).collect(),
         inventory: &inventory,
         layout: &layout,
-        schedule: Schedule::new(&layout.graph),
+        schedule: match &options.ranks {
+            Some(ranks) => Schedule::ranked(&layout.graph, ranks),
+            None => Schedule::new(&layout.graph),
+        },
         tasks,
         managed_paths: None,
         providers: Providers::default(),

@@ -19,6 +19,15 @@ impl Catalog {
         if self.is_plain() { self.declarations.input.text.as_str().to_owned() } else { self.flatten(&self.leaves()) }
     }
 
+    /// The plain manifest with another command for one exec; `None` if that would give away a sensitive one.
+    pub fn with_command(&self, reference: &str, command: &str) -> Option<String> {
+        let is_open = |exec: &&Resource| !matches!(exec.parameters.get("command"), Some(Value::Sensitive(_)));
+        let exec =
+            self.leaves().into_iter().find(|it| it.reference == reference && it.kind == "exec").filter(is_open)?;
+        let (manifest, title, command) = (self.plain_manifest(), quoted(&exec.title), quoted(command));
+        Some(format!("{}\nExec <| title == {title} |> {{ command => {command} }}\n", manifest.trim_end()))
+    }
+
     /// The resources that are no containers.
     pub fn leaves(&self) -> Vec<&Resource> {
         self.declarations.resources.iter().filter(|resource| !resource.is_container).collect()

@@ -102,6 +102,7 @@ impl Resolver<'_> {
         self.refuse("transport", keys.transport.as_ref().map(|word| word.mark))?;
         keys.catalog.iter().for_each(|keys| catalog.change(keys));
         Ok(ApplyOptions {
+            ranks: None,
             catalog: self.catalog(catalog)?,
             noop: keys.noop,
             tags: keys.tags.iter().flat_map(|tags| tags.split(',')).map(|tag| tag.trim().to_owned()).collect(),

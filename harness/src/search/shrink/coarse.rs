@@ -6,11 +6,12 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use super::{Holds, minimize, valid_and};
-use crate::catalog::puppet::{self, Form, Input};
-use crate::catalog::{Catalog, Text, WantedState};
+use crate::catalog::puppet;
+use crate::catalog::{Catalog, WantedState};
 use crate::error::Result;
 use crate::rpm::{Dependency, Package, PackageSet, Repo};
 use crate::scenario::{Loader, Scenario, Step};
+use crate::search::edit::{catalogs, with_manifest};
 
 pub fn shrink(scenario: &Scenario, loader: &Loader, holds: &mut Holds) -> Result<Scenario> {
     let mut scenario = scenario.clone();
@@ -19,36 +20,12 @@ pub fn shrink(scenario: &Scenario, loader: &Loader, holds: &mut Holds) -> Result
         if whole.is_plain() {
             continue;
         }
-        let with = |kept: &[&puppet::Resource]| -> Result<Scenario> {
-            let text = Text::of_file("manifest", &whole.flatten(kept));
-            let flat = puppet::load(Input::new(Form::Manifest, text), loader.compiler())?;
-            Ok(with_catalog(&scenario, &catalog, &Arc::new(Catalog::Puppet(flat))))
-        };
+        let with = |kept: &[&puppet::Resource]| with_manifest(&scenario, &catalog, &whole.flatten(kept), loader);
         scenario = with(&minimize(whole.leaves(), |kept| valid_and(with(kept), holds))?)?;
     }
     let names = scenario.packages().map(|package| package.nevra.name.as_str()).unique().collect_vec();
     let kept = minimize(names, |kept| valid_and(Ok(with_packages(&scenario, kept)), holds))?;
     Ok(told_of_its_units(with_packages(&scenario, &kept)))
-}
-
-fn catalogs(scenario: &Scenario) -> Vec<Arc<Catalog>> {
-    let in_force = scenario.steps.iter().filter_map(|step| match step {
-        Step::Apply(options) | Step::Settle(options) => Some(Arc::clone(&options.catalog)),
-        _ => None,
-    });
-    in_force.unique_by(Arc::as_ptr).collect()
-}
-
-fn with_catalog(scenario: &Scenario, old: &Arc<Catalog>, new: &Arc<Catalog>) -> Scenario {
-    let mut scenario = scenario.clone();
-    for step in &mut scenario.steps {
-        if let Step::Apply(options) | Step::Settle(options) = step
-            && Arc::ptr_eq(&options.catalog, old)
-        {
-            options.catalog = Arc::clone(new);
-        }
-    }
-    scenario
 }
 
 /// Keeps the builds of these names, without their requirements on the others.

@@ -1,0 +1,38 @@
+//! Scenarios that are derived from another.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use crate::catalog::puppet::{self, Form, Input};
+use crate::catalog::{Catalog, Text};
+use crate::error::Result;
+use crate::scenario::{ApplyOptions, Loader, Scenario, Step};
+
+/// Each catalog that some step applies, once.
+pub fn catalogs(scenario: &Scenario) -> Vec<Arc<Catalog>> {
+    let in_force = scenario.steps.iter().filter_map(|step| match step {
+        Step::Apply(options) | Step::Settle(options) => Some(Arc::clone(&options.catalog)),
+        _ => None,
+    });
+    in_force.unique_by(Arc::as_ptr).collect()
+}
+
+/// A copy in which every step that applies `catalog` has had `change` made to it.
+pub fn with_applies(scenario: &Scenario, catalog: &Arc<Catalog>, change: impl Fn(&mut ApplyOptions)) -> Scenario {
+    let mut scenario = scenario.clone();
+    for step in &mut scenario.steps {
+        if let Step::Apply(options) | Step::Settle(options) = step
+            && Arc::ptr_eq(&options.catalog, catalog)
+        {
+            change(options);
+        }
+    }
+    scenario
+}
+
+pub fn with_manifest(scenario: &Scenario, catalog: &Arc<Catalog>, manifest: &str, loader: &Loader) -> Result<Scenario> {
+    let input = Input::new(Form::Manifest, Text::of_file("manifest", manifest));
+    let replacement = Arc::new(Catalog::Puppet(puppet::load(input, loader.compiler())?));
+    Ok(with_applies(scenario, catalog, |options| options.catalog = Arc::clone(&replacement)))
+}

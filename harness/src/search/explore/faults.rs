@@ -1,0 +1,147 @@
+//! Fails each command and cuts the run at each event, then settles, to find the points from which a host never recovers.
+//!
+//! Every fault is put in terms of the scenario format, so that a result can be saved and replayed on any target.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+
+use super::{end_state, only_in, simulate};
+use crate::catalog::Catalog;
+use crate::error::Result;
+use crate::report::{Action, Coverage, Event, Report};
+use crate::rpm::{Nevra, Package, ScriptPhase};
+use crate::scenario::{ApplyOptions, DeclaredCommand, Fault, Loader, Scenario, Step};
+use crate::search::edit::with_manifest;
+
+/// A declared command that fails the first time only.
+const FAIL_ONCE: &str = "/usr/bin/fail-once";
+
+pub struct Casualty {
+    /// `the run is killed after upgrade lib`.
+    pub point: String,
+    pub scenario: Scenario,
+    /// Its `unmet` says how the host ends up otherwise than an undisturbed one.
+    pub report: Report,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Point {
+    KillAfter(String),
+    ExecFails { reference: Arc<str>, command: String },
+    PackageFails(Nevra),
+    StartFails(String),
+}
+
+/// The scenario's own report, and the casualties that at most `budget` runs came upon.
+pub fn explore_faults(scenario: &Scenario, budget: usize, loader: &Loader) -> Result<(Report, Vec<Casualty>)> {
+    let mut coverage = Coverage { runs: 1, complete: true };
+    let mut casualties = Vec::new();
+    for (index, step) in scenario.steps.iter().enumerate() {
+        let (Step::Apply(options) | Step::Settle(options)) = step else { continue };
+        let calm = settling_after(scenario, index, options);
+        let undisturbed = simulate(&calm)?;
+        let healthy = end_state(&undisturbed);
+        let earlier = Scenario { steps: scenario.steps[..index].to_vec(), ..calm.clone() };
+        let (before, from) = undisturbed.timeline.steps.split_at(simulate(&earlier)?.timeline.steps.len());
+        // A command that fails once would spend its failure on an earlier step.
+        let spent = before.iter().flat_map(|step| &step.events).filter_map(failure_of).collect_vec();
+        let events = &from[0].events;
+        let kills =
+            events.iter().filter(|event| event.by.is_some()).map(|event| Point::KillAfter(event.action.to_string()));
+        let failures = events.iter().filter_map(failure_of).filter(|point| !spent.contains(point));
+        for point in kills.chain(failures).unique() {
+            if coverage.runs >= budget {
+                coverage.complete = false;
+                break;
+            }
+            coverage.runs += 1;
+            let Some(disturbed) = point.put_into(&calm, index, options, loader)? else { continue };
+            let mut report = simulate(&disturbed)?;
+            let state = end_state(&report);
+            let sides = [("it has", only_in(&state, &healthy)), ("it lacks", only_in(&healthy, &state))];
+            report.unmet = sides
+                .into_iter()
+                .filter_map(|(verb, facts)| Some(format!("the host never recovers: {verb} {}", facts?)))
+                .collect();
+            if !report.unmet.is_empty() {
+                casualties.push(Casualty { point: point.to_string(), scenario: disturbed, report });
+            }
+        }
+    }
+    Ok((Report { coverage: Some(coverage), ..simulate(scenario)? }, casualties))
+}
+
+/// The timeline up to one apply at `index`, which the agent then has every chance to mend.
+fn settling_after(scenario: &Scenario, index: usize, options: &ApplyOptions) -> Scenario {
+    let steps =
+        scenario.steps[..index].iter().cloned().chain([Step::Apply(options.clone()), Step::Settle(options.clone())]);
+    Scenario { steps: steps.collect(), expect: Default::default(), ignore: Vec::new(), ..scenario.clone() }
+}
+
+fn failure_of(event: &Event) -> Option<Point> {
+    match &event.action {
+        Action::Exec(command) => Some(Point::ExecFails { reference: event.by.clone()?, command: command.clone() }),
+        Action::Start(unit) | Action::Restart(unit) => Some(Point::StartFails(unit.clone())),
+        action => action.arrival().cloned().map(Point::PackageFails),
+    }
+}
+
+impl Point {
+    /// `None` where the format can't say it.
+    fn put_into(
+        &self,
+        calm: &Scenario,
+        index: usize,
+        options: &ApplyOptions,
+        loader: &Loader,
+    ) -> Result<Option<Scenario>> {
+        let then =
+            |rest: Option<&String>| rest.map_or(FAIL_ONCE.to_owned(), |rest| format!("{FAIL_ONCE} || exit 1; {rest}"));
+        let mut scenario = calm.clone();
+        match self {
+            Self::KillAfter(event) => {
+                scenario.steps.insert(index, Step::Fault(Fault { kill: Some(event.clone()), ..Fault::default() }));
+                return Ok(Some(scenario));
+            }
+            Self::ExecFails { reference, command } => {
+                let Catalog::Puppet(catalog) = &*options.catalog;
+                let Some(manifest) = catalog.with_command(reference, &then(Some(command))) else { return Ok(None) };
+                scenario = with_manifest(calm, &options.catalog, &manifest, loader)?;
+            }
+            Self::StartFails(unit) => {
+                let service = scenario.host.services.entry(unit.clone()).or_default();
+                service.starts_if = Some(then(service.starts_if.as_ref()));
+            }
+            Self::PackageFails(build) => {
+                let published = scenario
+                    .steps
+                    .iter_mut()
+                    .flat_map(|step| if let Step::Publish(repos) = step { &mut repos[..] } else { &mut [] });
+                for repo in scenario.repos.iter_mut().chain(published) {
+                    for package in
+                        Arc::make_mut(&mut repo.packages).iter_mut().filter(|package| package.nevra == *build)
+                    {
+                        let Package { scripts, .. } = Arc::make_mut(package);
+                        scripts.insert(ScriptPhase::Pre, then(scripts.get(&ScriptPhase::Pre)));
+                    }
+                }
+            }
+        }
+        scenario
+            .commands
+            .insert(FAIL_ONCE.to_owned(), DeclaredCommand { exits: vec![1, 0], ..DeclaredCommand::default() });
+        Ok(Some(scenario))
+    }
+}
+
+impl std::fmt::Display for Point {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::KillAfter(event) => write!(f, "the run is killed after {event}"),
+            Self::ExecFails { reference, .. } => write!(f, "{reference} fails once"),
+            Self::PackageFails(build) => write!(f, "{} fails to install once", build.without_arch()),
+            Self::StartFails(unit) => write!(f, "{unit} fails to start once"),
+        }
+    }
+}

@@ -1,0 +1,72 @@
+//! `pkgdrill explore`.
+
+use serde_json::json;
+
+use crate::project::{Printed, Project};
+
+const RACE: &str = include_str!("../../../scenarios/ordering/right-by-luck.yaml");
+
+const REFRESH: &str = "\
+repos:
+  base: { web-1.0-1: { services: [web], files: { /etc/web.conf: { content: old, config: noreplace } } } }
+host:
+  installed: [web-1.0-1]
+  services: { web: { running: true } }
+catalog:
+  puppet: |
+    file { '/etc/web.conf': content => 'new' }
+    ~> exec { '/usr/bin/touch /srv/rendered': refreshonly => true }
+    ~> service { 'web': ensure => running }
+variants:
+  guarded:
+    catalog:
+      puppet: |
+        file { '/etc/other.conf': content => 'new' }
+        -> exec { '/usr/bin/touch /srv/rendered': creates => '/srv/rendered' }
+";
+
+#[test]
+fn a_missing_edge_is_named_and_its_twin_is_quiet() {
+    let project = Project::new().file("s.yaml", RACE);
+    let runs = project.pkgdrill("explore s.yaml --format json").success().json()["runs"].clone();
+    assert_eq!(runs[0]["findings"][0]["check"], "order-dependent");
+    assert_eq!(runs[0]["findings"][0]["fix"], "add the edge Yumrepo[vendor] -> Package[runtime]");
+    assert_eq!(runs[0]["search"], json!({ "runs": 2, "complete": true }));
+    assert_eq!((&runs[1]["findings"], &runs[1]["search"]["runs"]), (&json!([]), &json!(1)));
+}
+
+#[test]
+fn an_unexpected_dependence_fails() {
+    let project = Project::new().file("s.yaml", RACE.replace("[order-dependent]", "[]"));
+    assert!(project.pkgdrill("explore s.yaml").code(1).out().contains("unexpected order-dependent"));
+}
+
+#[test]
+fn a_search_out_of_budget_says_so() {
+    let said = Project::new().file("s.yaml", RACE).pkgdrill("explore s.yaml# --budget 1").out();
+    assert!(said.contains("INCOMPLETE"), "{said}");
+}
+
+#[test]
+fn a_lost_refresh_is_saved_as_a_scenario_that_replays() {
+    let project = Project::new().file("s.yaml", REFRESH);
+    project.pkgdrill("explore s.yaml#guarded --faults").success();
+    let explored = project.pkgdrill("explore s.yaml# --faults --save saved --format json").code(1).json();
+    let points: Vec<_> =
+        explored["runs"].as_array().unwrap().iter().map(|run| run["scenario"].as_str().unwrap()).collect();
+    let expected = [
+        "s",
+        "s when the run is killed after write /etc/web.conf",
+        "s when the run is killed after exec /usr/bin/touch /srv/rendered",
+        "s when the run is killed after write /srv/rendered",
+        "s when Exec[/usr/bin/touch /srv/rendered] fails once",
+    ];
+    assert_eq!(points, expected);
+    let replayed = project.pkgdrill("run saved --format json").success().json();
+    for (replayed, explored) in
+        replayed["runs"].as_array().unwrap().iter().zip(&explored["runs"].as_array().unwrap()[1..])
+    {
+        assert_eq!(replayed["steps"], explored["steps"]);
+        assert!(replayed["findings"].as_array().unwrap().iter().any(|finding| finding["check"] == "lost-refresh"));
+    }
+}
