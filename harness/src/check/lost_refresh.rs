@@ -89,7 +89,10 @@ pub fn notifiers<'a>(step: &Step<'a>) -> HashMap<&'a str, &'a str> {
         .collect();
     let mut reached = vec![false; graph.nodes().len()];
     let mut notifiers = HashMap::new();
-    for changed in step.resources().iter().filter(|resource| resource.status == Status::Changed) {
+    // The resource at work when a run ends is listed as failed, but may have made its change.
+    let cut_off = step.apply().and_then(|(_, agent)| agent.cut_short.and(agent.resources.last()));
+    let cut_off = cut_off.filter(|last| step.events().any(|event| event.by.as_deref() == Some(&last.reference)));
+    for changed in step.resources().iter().filter(|resource| resource.status == Status::Changed).chain(cut_off) {
         let mut pending =
             Vec::from_iter(nodes.get(changed.generated_by.as_ref().unwrap_or(&changed.reference).as_str()).copied());
         while let Some(from) = pending.pop() {

@@ -7,12 +7,13 @@ use clap::Args;
 use itertools::Itertools;
 
 use super::Verdict;
+use super::graph::scenario_and_variant;
 use super::options::{JobsOption, LoadOptions};
 use super::output::OutputOptions;
-use crate::error::Result;
+use crate::error::{InputError, Result};
 use crate::render::Detail;
 use crate::run::{Ending, Outcome, SIMULATOR, Target, TargetOptions, in_order};
-use crate::scenario::{CatalogSources, Loader, Manager, Scenario, Site};
+use crate::scenario::{CatalogSources, Loader, Manager, Scenario, ScenarioFile, Site};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -55,13 +56,20 @@ pub struct SiteOptions {
 }
 
 impl SiteOptions {
-    pub fn says_anything(&self) -> bool {
-        !self.repos.is_empty() || self.installed.is_some() || self.manager.is_some()
-    }
-
-    /// What `check` makes of the one catalog at `path`.
+    /// The scenario at `path`, or what `check` makes of the catalog there.
     pub fn scenario(&self, path: &Path, catalog: CatalogOptions, loader: &Loader) -> Result<Scenario> {
-        Ok(self.site(loader)?.scenario(&path.to_string_lossy(), catalog.sources(self.manager).load(path, loader)?))
+        let Some((file, variant)) = scenario_and_variant(path) else {
+            return Ok(self
+                .site(loader)?
+                .scenario(&path.to_string_lossy(), catalog.sources(self.manager).load(path, loader)?));
+        };
+        if !self.repos.is_empty() || self.installed.is_some() || self.manager.is_some() {
+            return Err(InputError::new(
+                "a scenario has its own host, so it takes no --repo, --installed or --manager",
+            )
+            .into());
+        }
+        ScenarioFile::read(file)?.load(variant, loader)
     }
 
     pub fn site(&self, loader: &Loader) -> Result<Site> {

@@ -92,7 +92,7 @@ impl SearchOptions {
 }
 
 fn save(Casualty { point, scenario, report }: &Casualty, path: &Path) -> Result<()> {
-    let about = format!("When {point}, {}.", report.unmet.join("; "));
+    let about = format!("When {point}, the host never recovers.");
     let document = Document::of(scenario).about(&about).expecting(report.findings.iter().map(|finding| finding.check));
     let saving = EnvironmentError::during(format!("saving {}", path.display()));
     Ok(path

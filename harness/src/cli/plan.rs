@@ -6,13 +6,11 @@ use clap::Args;
 use itertools::Itertools;
 
 use super::check::{CatalogOptions, SiteOptions};
-use super::graph::scenario_and_variant;
 use super::options::LoadOptions;
 use super::{Verdict, print, say};
 use crate::error::{InputError, Result};
 use crate::render::printable;
 use crate::run::Plan;
-use crate::scenario::ScenarioFile;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -36,19 +34,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { path, site, catalog, load }: Arguments) -> Result<Verdict> {
     let loader = load.loader();
-    let scenario = match scenario_and_variant(&path) {
-        Some(_) if site.says_anything() => {
-            return Err(InputError::new(
-                "a scenario has its own host, so it takes no --repo, --installed or --manager",
-            )
-            .into());
-        }
-        Some((file, variant)) => ScenarioFile::read(file)?.load(variant, &loader)?,
-        None => {
-            let catalog = catalog.sources(site.manager).load(&path, &loader)?;
-            site.site(&loader)?.scenario(&path.to_string_lossy(), catalog)
-        }
-    };
+    let scenario = site.scenario(&path, catalog, &loader)?;
     let plan = Plan::of(&scenario)?;
     if let Some(why) = &plan.failure {
         say(&printable(&format!("{}\n", why.trim_end())));

@@ -5,13 +5,12 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use super::check::{CatalogOptions, SiteOptions};
-use super::graph::scenario_and_variant;
 use super::options::LoadOptions;
 use super::{Verdict, print};
 use crate::error::{InputError, Result};
 use crate::render::printable;
 use crate::run::{SIMULATOR, Target, TargetOptions};
-use crate::scenario::{CheckName, FindingPattern, ScenarioFile};
+use crate::scenario::{CheckName, FindingPattern};
 use crate::search::shrink::shrink_finding;
 
 const EXAMPLES: &str = "\
@@ -55,10 +54,7 @@ fn finding(text: &str) -> Result<FindingPattern, InputError> {
 
 pub fn run(Arguments { path, finding, output, on, site, catalog, load }: Arguments) -> Result<Verdict> {
     let loader = load.loader();
-    let scenario = match scenario_and_variant(&path) {
-        Some((file, variant)) => ScenarioFile::read(file)?.load(variant, &loader)?,
-        None => site.scenario(&path, catalog, &loader)?,
-    };
+    let scenario = site.scenario(&path, catalog, &loader)?;
     let target = Target::new(&on, &TargetOptions::default())?;
     let yaml = shrink_finding(&scenario, finding.as_ref(), &target, &loader)?.to_yaml();
     match output {

@@ -11,11 +11,7 @@ use crate::scenario::{ApplyOptions, Loader, Scenario, Step};
 
 /// Each catalog that some step applies, once.
 pub fn catalogs(scenario: &Scenario) -> Vec<Arc<Catalog>> {
-    let in_force = scenario.steps.iter().filter_map(|step| match step {
-        Step::Apply(options) | Step::Settle(options) => Some(Arc::clone(&options.catalog)),
-        _ => None,
-    });
-    in_force.unique_by(Arc::as_ptr).collect()
+    scenario.applies().map(|options| Arc::clone(&options.catalog)).unique_by(Arc::as_ptr).collect()
 }
 
 /// A copy in which every step that applies `catalog` has had `change` made to it.

@@ -59,10 +59,10 @@ pub fn explore_faults(scenario: &Scenario, budget: usize, loader: &Loader) -> Re
             let Some(disturbed) = point.put_into(&calm, index, options, loader)? else { continue };
             let mut report = simulate(&disturbed)?;
             let state = end_state(&report);
-            let sides = [("it has", only_in(&state, &healthy)), ("it lacks", only_in(&healthy, &state))];
+            let sides = [("ends with", only_in(&state, &healthy)), ("ends without", only_in(&healthy, &state))];
             report.unmet = sides
                 .into_iter()
-                .filter_map(|(verb, facts)| Some(format!("the host never recovers: {verb} {}", facts?)))
+                .filter_map(|(verb, facts)| Some(format!("unlike an undisturbed host, it {verb}: {}", facts?)))
                 .collect();
             if !report.unmet.is_empty() {
                 casualties.push(Casualty { point: point.to_string(), scenario: disturbed, report });
