@@ -20,12 +20,20 @@ mod comparing;
 mod confinement;
 mod images;
 mod leftovers;
+mod new_manager;
 mod plan;
 mod rig;
 mod site;
 
-const MODULES: &[&[Test]] =
-    &[comparing::TESTS, confinement::TESTS, images::TESTS, leftovers::TESTS, plan::TESTS, rig::TESTS];
+const MODULES: &[&[Test]] = &[
+    comparing::TESTS,
+    confinement::TESTS,
+    images::TESTS,
+    leftovers::TESTS,
+    new_manager::TESTS,
+    plan::TESTS,
+    rig::TESTS,
+];
 
 fn main() -> ExitCode {
     static REASON: LazyLock<Option<String>> = LazyLock::new(|| pkgdrill::Suite::reason_to_ignore("real"));
