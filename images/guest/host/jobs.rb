@@ -69,7 +69,7 @@ class Jobs
     return { uid: owner.uid, gid: owner.gid } unless owner.uid.zero?
 
     variables = Files.text(File.binread("/proc/#{pid}/environ")).split("\0").grep(/=/)
-    { environment: variables.to_h { |text| text.split('=', 2) }, cwd: "/proc/#{pid}/cwd", stdin: "/proc/#{pid}/fd/0" }
+    { environment: variables.to_h { |text| text.split('=', 2) }, cwd: "/proc/#{pid}/cwd", stdin: "/proc/#{pid}/fd/8" }
   rescue Errno::ENOENT, Errno::ESRCH
     {}
   end

@@ -6,6 +6,7 @@ if [ -z "${PKGDRILL_UNWATCHED-}" ]; then
     joined=apart
     # shellcheck disable=SC3013 # dash and bash both have -ef
     [ /proc/self/fd/1 -ef /proc/self/fd/2 ] && joined=joined
-    ask program "$joined" "$0" "$@"
+    # While `ask` waits, standard input is its bell. A manager that asks a question gets the real one from here.
+    ask program "$joined" "$0" "$@" 8<&0
 fi
 exec "/usr/libexec/pkgdrill/real/${0##*/}" "$@"

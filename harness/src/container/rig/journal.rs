@@ -1,9 +1,10 @@
 //! Turns what scriptlets, units and the file watcher tell into events and state.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
+use regex::Regex;
 
 use super::furniture;
 use super::guest::{Changes, Pid};
@@ -72,7 +73,7 @@ impl Journal {
         };
         let by_file_resource = self.by.as_ref().is_some_and(|resource| resource.starts_with("File["));
         let kind = match entry.kind {
-            EntryKind::File(content) if path.ends_with("/versionlock.list") => {
+            EntryKind::File(content) if path.ends_with("/versionlock.list") || path.ends_with("/versionlock.toml") => {
                 Some(EntryKind::File(undated(&content).into()))
             }
             EntryKind::File(content) => furniture::own_content(&content).map(|own| EntryKind::File(own.into())),
@@ -198,8 +199,9 @@ impl Journal {
 
 /// `dnf versionlock` notes when it added each lock, and a state holds no clocks.
 fn undated(locks: &str) -> String {
-    let note = |line: &str| Some(format!("{}\n", line.split_once(" on ").filter(|_| line.starts_with("# Added "))?.0));
-    locks.split_inclusive('\n').map(|line| note(line).unwrap_or_else(|| line.to_owned())).collect()
+    static NOTE: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r#"(?m)^((?:# |comment = ")Added .*?) on [^"\n]*"#).expect("the pattern is valid"));
+    NOTE.replace_all(locks, "$1").into()
 }
 
 #[cfg(test)]
