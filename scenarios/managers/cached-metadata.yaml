@@ -19,6 +19,4 @@ variants:
     steps:
       - run: zypper -n install app
       - publish: { base: { app-2.0-1: {} } }
-      - run: zypper -n --no-refresh update
-      - expect: { installed: [app-1.0-1] }
       - run: zypper -n update

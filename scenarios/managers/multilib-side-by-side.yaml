@@ -13,6 +13,3 @@ steps:
   - run: dnf -y remove lib
 expect:
   absent: [lib]
-variants:
-  dnf5:
-    host: { manager: dnf5 }

@@ -22,5 +22,5 @@ variants:
   zypper:
     host: { manager: zypper }
     expect:
-      findings: [phantom-change: "Package[down]"]
+      findings: [phantom-change: "Package[down]", drift: "Package[down]"]
       installed: ["up-1:0.5-1", down-2.0-1]

@@ -15,6 +15,8 @@ expect:
   absent: [docs]
 variants:
   zypper:
+    about: zypper brings all that the new version recommends.
     host: { manager: zypper }
     steps:
       - run: zypper -n update
+    expect: { installed: [app-2.0-1, themes-1.0-1, docs-1.0-1] }
