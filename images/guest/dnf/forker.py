@@ -5,12 +5,12 @@ import json
 import os
 import runpy
 import sys
-from typing import Any, Dict
+from typing import Any
 
 PRELOADED = ["dnf", "dnf.cli.main", "dnf.cli.cli", "dnf.cli.output", "dnf.yum.rpmtrans", "dnfpluginscore"]
 
 
-def become(job: Dict[str, Any]) -> None:
+def become(job: Any) -> None:
     os.setsid()
     append = os.O_WRONLY | os.O_CREAT | os.O_APPEND
     for number, name, flags in [(1, "stdout", append), (2, "stderr", append), (0, "stdin", os.O_RDONLY)]:
