@@ -22,6 +22,8 @@ mod host;
 
 mod manager;
 
+mod transactional;
+
 mod agent;
 
 mod sim;

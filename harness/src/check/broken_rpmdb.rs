@@ -11,7 +11,8 @@ use crate::rpm::{Dependency, Nevra};
 use crate::scenario::CheckName;
 
 pub fn check(evidence: &Evidence) -> Vec<Finding> {
-    let (start, end) = (&evidence.timeline.initial.host.packages, &evidence.timeline.last_moment().host.packages);
+    let (start, end) =
+        (&evidence.timeline.initial.host.packages, &evidence.timeline.last_moment().host.latest().packages);
     let mut findings = duplicates(evidence, end);
     let mut unmet = unmet_in(evidence, end);
     if !unmet.is_empty() {

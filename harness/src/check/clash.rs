@@ -24,9 +24,8 @@ pub fn offended<'a>(step: &Step<'a>, event: &Event) -> Option<(&'a Wanted, &'a P
 
 fn goes_against(step: &Step, action: &Action, wish: &PackageWish) -> bool {
     // Kernels lie side by side, so one that fits is enough.
-    let fitting_one_stays = |name| {
-        step.before.host.builds(name).any(|build| wish.admits(&build.evr) && step.left().packages.contains(build))
-    };
+    let fitting_one_stays =
+        |name| step.found().builds(name).any(|build| wish.admits(&build.evr) && step.left().packages.contains(build));
     match action {
         Action::Install(build) => !wish.admits(&build.evr) && !fitting_one_stays(&build.name),
         Action::Erase(build) => {

@@ -7,15 +7,16 @@ use indexmap::IndexMap;
 use super::evidence::{Evidence, Step};
 use super::words;
 use crate::catalog::{FileWish, PackageWish, Wanted, WantedState};
-use crate::report::{Action, AgentReport, EntryKind, Event, Finding, ResourceReport, UnitState};
+use crate::report::{Action, EntryKind, Event, Finding, ResourceReport, UnitState};
 use crate::rpm::Evr;
 use crate::scenario::{CheckName, Status};
+use crate::transactional::Zone;
 
 pub fn check(evidence: &Evidence, claimed: &HashSet<String>) -> Vec<Finding> {
     let mut findings: IndexMap<&str, Finding> = IndexMap::new();
     for (step, agent) in evidence
         .applies()
-        .filter(|(step, agent)| went_well(agent) && step.apply().is_some_and(|(options, _)| !options.noop))
+        .filter(|(step, agent)| agent.went_well() && step.apply().is_some_and(|(options, _)| !options.noop))
     {
         let touched: HashSet<&str> = step.events().filter_map(|event| event.action.subject()).collect();
         for resource in
@@ -30,7 +31,12 @@ pub fn check(evidence: &Evidence, claimed: &HashSet<String>) -> Vec<Finding> {
                 WantedState::Package { name, wish } => of_package(evidence, step, resource, name, wish),
                 WantedState::File { path, wish } => of_file(step, path, wish, touched.contains(path.as_str())),
                 WantedState::Service { name, running, enabled } => {
-                    step.left().units.get(name).and_then(|unit| of_service(*unit, *running, *enabled))
+                    step.left().units.get(name).and_then(|unit| {
+                        // A pending snapshot runs what it has enabled, and what only it ships can't run yet.
+                        let is_to_come = step.live().pending.is_some()
+                            && (*running == Some(unit.enabled) || !step.live().units.contains_key(name));
+                        of_service(*unit, running.filter(|_| !is_to_come), *enabled)
+                    })
                 }
             };
             if let Some(mismatch) = mismatch {
@@ -40,11 +46,6 @@ pub fn check(evidence: &Evidence, claimed: &HashSet<String>) -> Vec<Finding> {
         }
     }
     findings.into_values().collect()
-}
-
-fn went_well(agent: &AgentReport) -> bool {
-    let no_failure = agent.resources.iter().all(|resource| resource.status != Status::Failed);
-    no_failure && !agent.cycle && agent.errors.is_empty() && agent.cut_short.is_none()
 }
 
 fn of_package(
@@ -80,7 +81,7 @@ fn of_file(step: &Step, path: &str, wish: &FileWish, touched: bool) -> Option<St
             let is_deleted = |event: &Event| matches!(&event.action, Action::Delete(deleted) if deleted == path);
             (touched && step.events().any(is_deleted)).then_some("is missing")
         }
-        (None, _) => (touched || step.before.host.files.contains_key(path)).then_some("is missing"),
+        (None, _) => (touched || step.found().files.contains_key(path)).then_some("is missing"),
         // Without `force` the agent leaves a folder, and says so.
         (Some(EntryKind::Folder), FileWish::Absent) => None,
         (Some(_), FileWish::Absent) => Some("exists"),
@@ -111,9 +112,17 @@ fn explain(evidence: &Evidence, step: &Step, wanted: &Wanted) -> Finding {
         .events()
         .rfind(|event| event.action.subject() == Some(subject) || event.action.package().is_some_and(ships_it));
     let (cause, fix) = match last_touch.filter(|event| event.by.as_deref() != Some(reference)) {
+        _ if matches!(wanted.state, WantedState::Service { .. }) && step.ran_inside() => (
+            "systemd does not run in a transaction, and systemctl ignores what needs it".to_owned(),
+            format!("apply {reference} with `transaction: outside`"),
+        ),
         Some(event) => (
             format!("{} {}, and {reference} did not see it", step.actor(event), words::did(&event.action)),
             format!("order {} before {reference}, or keep it from touching {subject}", step.actor(event)),
+        ),
+        None if step.ran_inside() && matches!(Zone::of(subject), Zone::Hidden | Zone::Fresh) => (
+            format!("{subject} lies on a volume that a transaction doesn't share with the live system"),
+            format!("apply {reference} with `transaction: outside`"),
         ),
         None => (
             format!("what {reference} did left {subject} other than {} asks", words::place(wanted)),

@@ -12,7 +12,8 @@ use crate::scenario::CheckName;
 pub fn check(evidence: &Evidence) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (step, _) in evidence.applies() {
-        let is_move = |event: &Event| event.action.arrival().is_some() && event.action.departure().is_some();
+        let is_move =
+            |event: &Event| !event.inside && event.action.arrival().is_some() && event.action.departure().is_some();
         let last_moves: HashMap<&str, usize> = step
             .events()
             .enumerate()

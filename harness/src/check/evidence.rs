@@ -8,7 +8,7 @@ use super::{FileHistory, Inventory};
 use crate::catalog::{Catalog, FileWish, PackageWish, Wanted, WantedState};
 use crate::report::{Action, AgentReport, Event, HostState, Moment, ResourceReport, StepKind, StepReport, Timeline};
 use crate::rpm::Nevra;
-use crate::scenario::{ApplyOptions, Scenario};
+use crate::scenario::{ApplyOptions, Scenario, Side};
 
 pub struct Evidence<'a> {
     pub scenario: &'a Scenario,
@@ -70,7 +70,7 @@ impl<'a> Evidence<'a> {
     }
 
     pub fn file_history(&self, step: &Step<'a>) -> FileHistory<'a> {
-        FileHistory::of(&step.before.host, &step.report.events, &step.report.after.host, self.inventory)
+        FileHistory::of(step.found(), &step.report.events, step.report.after.host.latest(), self.inventory)
     }
 
     /// The last event of the timeline that `wanted` picks, with its step.
@@ -101,9 +101,34 @@ impl<'a> Step<'a> {
         self.events().any(|event| event.action == Action::Reboot)
     }
 
-    /// The host as the step left it, before any reboot that it asked for.
+    pub fn ran_inside(&self) -> bool {
+        self.apply().is_some_and(|(options, _)| options.transaction == Some(Side::Inside))
+    }
+
+    pub fn succeeded(&self) -> bool {
+        match &self.report.kind {
+            StepKind::Apply { agent, .. } => agent.went_well(),
+            StepKind::Run { exit_code, .. } => *exit_code == 0,
+            _ => true,
+        }
+    }
+
+    /// The host as the step found it, in the pending snapshot if there was one.
+    pub fn found(&self) -> &'a HostState {
+        self.before.host.latest()
+    }
+
+    /// Likewise, the host as the step left it.
     pub fn left(&self) -> &'a HostState {
-        self.report.before_reboot.as_ref().unwrap_or(&self.report.after.host)
+        self.live().latest()
+    }
+
+    /// The live system as the step left it, before any reboot that it asked for.
+    pub fn live(&self) -> &'a HostState {
+        match &self.report.kind {
+            StepKind::Reboot => &self.before.host,
+            _ => self.report.before_reboot.as_ref().unwrap_or(&self.report.after.host),
+        }
     }
 
     /// Who caused an event of this step: a resource, or somebody's command.

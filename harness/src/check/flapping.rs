@@ -1,6 +1,6 @@
 //! `flapping`: a package or file moves back and forth for ever, from run to run or inside each run.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use itertools::Itertools;
 use petgraph::unionfind::UnionFind;
@@ -39,9 +39,15 @@ pub fn in_series(evidence: &Evidence, series: &Series) -> Vec<Finding> {
 
 /// The state repeats, so whatever moves in the loop also moves back. What one resource moves belongs together.
 fn package_groups<'a>(repeating: &[Step<'a>]) -> Vec<BTreeSet<&'a str>> {
-    let moves = repeating
-        .iter()
-        .flat_map(Step::events)
+    let events = || repeating.iter().flat_map(Step::events);
+    let departed: HashSet<_> = events().filter_map(|event| event.action.departure()).collect();
+    let returning: HashSet<_> =
+        events().filter_map(|event| event.action.arrival()).filter(|build| departed.contains(build)).collect();
+    // A snapshot that is discarded each time makes the same move again, and none back.
+    let goes_both_ways =
+        |action: &Action| action.arrival().into_iter().chain(action.departure()).any(|build| returning.contains(build));
+    let moves = events()
+        .filter(|event| !event.inside || goes_both_ways(&event.action))
         .filter_map(|event| Some((event, event.action.package()?.name.as_str())))
         .collect_vec();
     let mut together = UnionFind::new(moves.len());

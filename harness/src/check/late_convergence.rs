@@ -86,6 +86,6 @@ fn late_resources<'a>(previous: &Step<'a>, step: &Step<'a>, steady: Option<&Step
 
 /// A command's place in its `exits` is the scenario's script, not something that the host converges to.
 fn differ(before: &Moment, after: &Moment) -> bool {
-    let (was, is) = (&before.host, &after.host);
+    let (was, is) = (before.host.latest(), after.host.latest());
     was.packages != is.packages || was.files != is.files || was.units != is.units || before.loaded != after.loaded
 }

@@ -15,6 +15,7 @@ mod file_history;
 mod flapping;
 mod inventory;
 mod late_convergence;
+mod lost_change;
 mod lost_refresh;
 mod overwritten_file;
 mod phantom_change;
@@ -87,7 +88,8 @@ fn findings(scenario: &Scenario, inventory: &Inventory, timeline: &Timeline) -> 
     let collateral = collateral::check(&evidence, &flapped);
     let moved = &flapped | &subjects(&collateral);
     let phantom_change = phantom_change::check(&evidence, &flapped);
-    let drift = drift::check(&evidence, &moved);
+    let lost_change = lost_change::check(&evidence);
+    let drift = drift::check(&evidence, &(&moved | &subjects(&lost_change)));
     let mut findings: Vec<Finding> = [
         cycle::check(&evidence),
         failure::check(&evidence),
@@ -104,6 +106,7 @@ fn findings(scenario: &Scenario, inventory: &Inventory, timeline: &Timeline) -> 
         overwritten_file::check(&evidence),
         reboot_pending::check(&evidence),
         reboot_loop::check(&evidence),
+        lost_change,
         broken_rpmdb::check(&evidence),
     ]
     .into_iter()

@@ -58,7 +58,7 @@ impl Touch<'_> {
             return None;
         }
         let replaced = match self.history.next_touch(self.path, self.index).map(|event| &event.action) {
-            None => self.step.report.after.host.content(self.path).as_ref() != Some(&held),
+            None => self.step.report.after.host.latest().content(self.path).as_ref() != Some(&held),
             // Writing the same content again is an event only if something came between.
             Some(Action::Write { entry, .. }) if entry.content() == Some(&held) => {
                 self.new.is_none_or(|new| new.content != held)
@@ -114,7 +114,8 @@ impl Touch<'_> {
     /// A copy with one of these endings that came in this step, even if it went again.
     fn left_beside(&self, endings: &[&str]) -> Option<String> {
         endings.iter().map(|ending| format!("{}.{ending}", self.path)).find(|copy| {
-            let (before, after) = (self.step.before.host.files.get(copy), self.step.report.after.host.files.get(copy));
+            let (before, after) =
+                (self.step.found().files.get(copy), self.step.report.after.host.latest().files.get(copy));
             (after.is_some() && after != before) || (before.is_none() && self.deleted.contains(copy.as_str()))
         })
     }

@@ -52,7 +52,9 @@ fn makes_no_event(step: &Step, wanted: &Wanted, change: &Change) -> bool {
         WantedState::Service { name, .. } => {
             let enabled = |host: &HostState| host.units.get(name).map(|unit| unit.enabled);
             change.property == "enable"
-                && (enabled(&step.before.host) != enabled(step.left())
+                && (enabled(step.found()) != enabled(step.left())
+                    // A failed transaction takes the evidence with it.
+                    || (step.ran_inside() && !step.succeeded())
                     || [&change.previous, &change.desired].iter().any(|it| it.starts_with("mask")))
         }
         WantedState::Package { .. } => change.property == "mark",

@@ -18,6 +18,17 @@ fn explain(repeating: &[Step]) -> Finding {
     };
     let subjects = repeating.iter().flat_map(changed).unique().collect_vec();
     let first = subjects.first().map_or("something", String::as_str);
+    let (cause, fix) = if repeating.iter().any(|step| step.live().pending.is_some()) {
+        (
+            format!("{first} leaves a new snapshot on every apply, and a reboot follows each"),
+            format!("guard {first}, or give its transaction `--drop-if-no-change`"),
+        )
+    } else {
+        (
+            format!("{first} has work to do again after each reboot"),
+            format!("guard {first} by something that outlasts a reboot; /run does not"),
+        )
+    };
     Finding {
         check: CheckName::RebootLoop,
         summary: "every apply reboots the host".to_owned(),
@@ -25,8 +36,8 @@ fn explain(repeating: &[Step]) -> Finding {
             .iter()
             .map(|step| (step.label.clone(), format!("{} changed, and the host rebooted", words::list(changed(step)))))
             .collect(),
-        cause: format!("{first} has work to do again after each reboot"),
-        fix: format!("guard {first} by something that outlasts a reboot; /run does not"),
+        cause,
+        fix,
         subjects: subjects.iter().cloned().sorted().collect(),
     }
 }

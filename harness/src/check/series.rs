@@ -26,7 +26,8 @@ pub fn find(steps: &[Step]) -> Vec<Series> {
 fn are_like_applies(left: &Step, right: &Step) -> bool {
     left.apply().zip(right.apply()).is_some_and(|((left, _), (right, _))| {
         Arc::ptr_eq(&left.catalog, &right.catalog)
-            && (left.noop, &left.tags, left.deadline) == (right.noop, &right.tags, right.deadline)
+            && (left.noop, left.transaction, &left.tags, left.deadline)
+                == (right.noop, right.transaction, &right.tags, right.deadline)
     })
 }
 

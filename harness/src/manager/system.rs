@@ -18,6 +18,9 @@ pub trait System: Host {
 
     fn fault(&self) -> &Fault;
 
+    /// Whether this is the live system of a transactional host.
+    fn is_read_only(&self) -> bool;
+
     /// Lists in the report something that was taken for granted.
     fn assume(&mut self, what: String);
 

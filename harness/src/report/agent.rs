@@ -31,6 +31,13 @@ pub struct Batch {
     pub left_out: Vec<(String, String)>,
 }
 
+impl AgentReport {
+    pub fn went_well(&self) -> bool {
+        let no_failure = self.resources.iter().all(|resource| resource.status != Status::Failed);
+        no_failure && !self.cycle && self.errors.is_empty() && self.cut_short.is_none()
+    }
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum CutShort {
     Deadline,

@@ -14,6 +14,8 @@ pub struct Event {
     /// Tells apart the rpm transactions of one step; `None` outside of any.
     pub transaction: Option<u32>,
     pub scriptlet: Option<Scriptlet>,
+    /// It happened in a transactional host's new snapshot, and not on the live system.
+    pub inside: bool,
 }
 
 /// The scriptlet whose command caused an event.

@@ -29,6 +29,15 @@ pub struct HostState {
     pub units: BTreeMap<String, UnitState>,
     /// Each declared command's place in its `exits`.
     pub command_places: BTreeMap<String, usize>,
+    /// The host as it would be with its default snapshot, if that is not the booted one.
+    pub pending: Option<Arc<HostState>>,
+}
+
+impl HostState {
+    /// The pending snapshot, or else the live system.
+    pub fn latest(&self) -> &Self {
+        self.pending.as_deref().unwrap_or(self)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

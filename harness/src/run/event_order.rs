@@ -105,7 +105,7 @@ mod tests {
 
     fn in_transaction(action: Action, scriptlet: Option<(&str, ScriptPhase)>) -> Event {
         let scriptlet = scriptlet.map(|(name, phase)| Scriptlet { package: build(name), phase });
-        Event { action, by: None, transaction: Some(0), scriptlet }
+        Event { action, inside: false, by: None, transaction: Some(0), scriptlet }
     }
 
     fn shown(events: &[Event]) -> String {
@@ -139,6 +139,7 @@ mod tests {
         let install =
             |name, number| Event { transaction: Some(number), ..in_transaction(Action::Install(build(name)), None) };
         let delete = |path: &str, by: &str| Event {
+            inside: false,
             action: Action::Delete(path.into()),
             by: Some(by.into()),
             transaction: None,

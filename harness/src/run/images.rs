@@ -41,6 +41,9 @@ impl Images {
         scenario: &Scenario,
         passes: impl FnOnce(&Report) -> Result<bool>,
     ) -> Result<(Report, Option<String>)> {
+        if scenario.host.transactional.is_some() {
+            return Err(InputError::new("this version of pkgdrill runs transactional hosts only on `sim`").into());
+        }
         let image = match image::for_target(&self.target, scenario.host.manager)? {
             Fit::Fits(image) => image,
             Fit::Unfit(reason) => return Err(InputError::new(reason).into()),

@@ -1,5 +1,6 @@
 //! Works out from a host's events what no command can show: what each service read when it started.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
@@ -11,6 +12,7 @@ use crate::scenario::HostSpec;
 
 pub struct Ledger<'a> {
     inventory: &'a Inventory<'a>,
+    is_transactional: bool,
     boot: Boot,
     moment: Moment,
 }
@@ -20,7 +22,8 @@ impl<'a> Ledger<'a> {
         let running = state.units.iter().filter(|(_, unit)| unit.running);
         let loaded = running.map(|(name, _)| (name.clone(), Arc::new(inventory.on_disk(name, &state)))).collect();
         let moment = Moment { host: Arc::new(state), loaded, ..Moment::default() };
-        let mut ledger = Self { inventory, boot: Boot::at_start(host), moment };
+        let mut ledger =
+            Self { inventory, is_transactional: host.transactional.is_some(), boot: Boot::at_start(host), moment };
         ledger.update_boot();
         ledger
     }
@@ -32,8 +35,10 @@ impl<'a> Ledger<'a> {
     /// Takes in `events`, which led to `state`.
     pub fn enter(&mut self, events: &[Event], state: HostState) {
         let before = Arc::clone(&self.moment.host);
-        let files = FileHistory::of(&before, events, &state, self.inventory);
-        let mut installed = before.packages.clone();
+        let events = on_live_system(events, &state);
+        let files = FileHistory::of(&before, &events, &state, self.inventory);
+        // A transactional host's live packages change all at once and with no event, before any unit can load them.
+        let mut installed = if self.is_transactional { &state } else { &*before }.packages.clone();
         for (index, event) in events.iter().enumerate() {
             match &event.action {
                 Action::Start(unit) | Action::Restart(unit) => {
@@ -60,6 +65,15 @@ impl<'a> Ledger<'a> {
         self.moment.booted = self.boot.kernel.clone();
         self.moment.awaiting_reboot = self.boot.waiting(self.inventory.packages(&self.moment.host.packages));
     }
+}
+
+/// Without what happened in a transaction, but for writes that show in `state`.
+fn on_live_system<'e>(events: &'e [Event], state: &HostState) -> Cow<'e, [Event]> {
+    let shows = |event: &&Event| match &event.action {
+        Action::Write { path, entry } if event.inside => state.files.get(path) == Some(entry),
+        _ => !event.inside,
+    };
+    if events.iter().any(|event| event.inside) { events.iter().filter(shows).cloned().collect() } else { events.into() }
 }
 
 fn follow(installed: &mut BTreeSet<Nevra>, action: &Action) {

@@ -10,8 +10,8 @@ use serde_json::{Map, Value, json};
 use serde_saphyr::{FlowMap, FlowSeq, LitStr};
 
 use super::{
-    ApplyOptions, CheckName, DeclaredCommand, Fault, HostSpec, Loader, Manager, RepoSettings, Scenario, ScenarioFile,
-    ServiceSpec, Step,
+    ApplyOptions, CheckName, DeclaredCommand, Fault, HostSpec, Loader, Manager, RepoSettings, RpmBackend, Scenario,
+    ScenarioFile, ServiceSpec, Side, Step,
 };
 use crate::catalog::Catalog;
 use crate::error::Result;
@@ -166,8 +166,18 @@ fn package(package: &Package) -> Value {
 }
 
 fn host(scenario: &Scenario) -> Value {
-    let HostSpec { manager, config, installed, repos, locks, files, services, booted, assume_unknown: _ } =
-        &scenario.host;
+    let HostSpec {
+        manager,
+        transactional,
+        config,
+        installed,
+        repos,
+        locks,
+        files,
+        services,
+        booted,
+        assume_unknown: _,
+    } = &scenario.host;
     let settings = |&RepoSettings { configured, enabled, priority }: &RepoSettings| {
         let off = [("configured", configured), ("enabled", enabled)].into_iter().filter(|(_, on)| !on);
         let keys =
@@ -183,6 +193,9 @@ fn host(scenario: &Scenario) -> Value {
     };
     without_defaults(json!({
         "manager": (*manager != Manager::Dnf).then(|| format!("{manager:?}").to_lowercase()),
+        "transactional": transactional.as_ref().map(|host| host.generation as u8),
+        "rpmdb": transactional.as_ref().filter(|host| host.rpmdb == RpmBackend::Sqlite).map(|_| "sqlite"),
+        "health-check": transactional.as_ref().and_then(|host| host.health_check.as_ref()),
         "config": config,
         "installed": installed.iter().map(|package| key(&package.nevra)).collect_vec(),
         "repos": repos,
@@ -204,9 +217,9 @@ fn catalog_keys(catalog: &Catalog) -> Value {
 
 fn step<'a>(step: &'a Step, catalog_if_new: &mut impl FnMut(&'a Arc<Catalog>) -> Value) -> Option<Value> {
     let mut apply =
-        |verb: &str, ApplyOptions { catalog, noop, tags, deadline, batch, confirm, ranks: _ }: &'a ApplyOptions| {
+        |verb: &str, ApplyOptions { catalog, noop, tags, transaction, deadline, batch, confirm, ranks: _ }: &'a ApplyOptions| {
             let keys = json!({ "catalog": catalog_if_new(catalog), "noop": noop, "tags": tags, "deadline": deadline.map(duration),
-            "batch": batch, "confirm": confirm });
+            "batch": batch, "confirm": confirm, "transaction": (*transaction == Some(Side::Outside)).then_some("outside") });
             Some(without_defaults(keys))
                 .filter(|keys| *keys != json!({}))
                 .map_or(json!(verb), |keys| json!({ verb: keys }))

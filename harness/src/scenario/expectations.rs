@@ -66,6 +66,7 @@ pub enum CheckName {
     OverwrittenFile,
     RebootPending,
     RebootLoop,
+    LostChange,
     BrokenRpmdb,
     /// Only `explore` looks for it.
     OrderDependent,

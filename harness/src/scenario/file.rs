@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use super::format::{ManagerWord, ScenarioKeys, Word};
 use super::loader::Memo;
 use super::project::{Folder, Place, read_text};
-use super::resolve::{Resolver, check_name};
+use super::resolve::{Resolver, check_name, manager_of};
 use super::yaml::{self, Entries, Mark, Node};
 use super::{Loader, Manager, Scenario};
 use crate::catalog::Catalog;
@@ -93,11 +93,12 @@ impl ScenarioFile {
     pub fn summary(&self, variant: Option<&str>) -> Result<Summary, InputError> {
         let keys = self.keys_of(variant)?;
         let only: Vec<Word> = self.inherited(keys, |keys| keys.get("only"))?;
-        let manager: ManagerWord = self.inherited(keys, |keys| keys.get("host")?.get("manager"))?;
+        let manager: Option<ManagerWord> = self.inherited(keys, |keys| keys.get("host")?.get("manager"))?;
+        let transactional: Option<Word> = self.inherited(keys, |keys| keys.get("host")?.get("transactional"))?;
         Ok(Summary {
             tags: self.inherited(keys, |keys| keys.get("tags"))?,
             only: only.into_iter().map(|target| target.value).collect(),
-            manager: manager.into(),
+            manager: manager_of(manager, transactional.as_ref()),
         })
     }
 
@@ -107,7 +108,7 @@ impl ScenarioFile {
         let keys: ScenarioKeys = merged.read(&self.path)?;
         let own_catalog = self.root.get("catalog").filter(|_| variant.is_some() && own.get("catalog").is_some());
         let below = own_catalog.map(|catalog| catalog.read(&self.path)).transpose()?.flatten();
-        let is_for_suse = super::Manager::from(keys.host.manager) == super::Manager::Zypper;
+        let is_for_suse = manager_of(keys.host.manager, keys.host.transactional.as_ref()) == Manager::Zypper;
         Resolver { file: self, loader, is_for_suse }.scenario(self.name_of(variant), &keys, below.as_ref())
     }
 

@@ -84,11 +84,16 @@ keys! {
     }
 
     pub struct HostKeys {
-        pub manager: ManagerWord,
+        /// dnf if left out, and zypper on a transactional host.
+        pub manager: Option<ManagerWord>,
         /// The manager's own settings.
         pub config: Entries<Vec<Word>>,
-        #[schemars(skip)]
+        /// A read-only root with transactional-update: true for generation 6, or 4.
         pub transactional: Option<Word>,
+        /// On a transactional host, the backend of the rpm database; ndb if left out.
+        pub rpmdb: Option<At<RpmdbWord>>,
+        /// On a transactional host, a shell command that must succeed after each boot.
+        pub health_check: Option<Word>,
         /// Packages of the repos, or a file of `rpm -qa` output.
         pub installed: At<TextOr<Vec<Word>>>,
         /// How the manager sees each repo.
@@ -154,8 +159,8 @@ keys! {
         pub batch: bool,
         /// Under batching, lets packages overwrite managed files.
         pub confirm: bool,
-        #[schemars(skip)]
-        pub transaction: Option<Word>,
+        /// On a transactional host, where the agent runs; inside if left out.
+        pub transaction: Option<At<SideWord>>,
         #[schemars(skip)]
         pub transport: Option<Word>,
     }
@@ -228,9 +233,8 @@ words! {
         Expect(ExpectKeys),
     }
 
-    #[derive(Clone, Copy, Default)]
+    #[derive(Clone, Copy)]
     pub enum ManagerWord {
-        #[default]
         #[serde(alias = "dnf4")]
         Dnf,
         Dnf5,
@@ -238,6 +242,8 @@ words! {
     }
 
     pub enum ConfigWord { Plain, NoReplace }
+    pub enum RpmdbWord { Ndb, Sqlite }
+    pub enum SideWord { Inside, Outside }
     pub enum LockWord { Held }
     pub enum RepoWord { Down }
     pub enum DiskWord { Full }

@@ -20,7 +20,10 @@ pub use document::Document;
 pub use expectations::{CheckName, EVENT_VERBS, Expectations, FindingPattern, ServiceExpectation, Status};
 pub use file::{ScenarioFile, Summary};
 pub use loader::Loader;
-pub use model::{ApplyOptions, DeclaredCommand, Fault, HostSpec, Manager, RepoSettings, Scenario, ServiceSpec, Step};
+pub use model::{
+    ApplyOptions, DeclaredCommand, Fault, Generation, HostSpec, Manager, RepoSettings, RpmBackend, Scenario,
+    ServiceSpec, Side, Step, Transactional,
+};
 pub use project::{Place, read_text};
 pub use schema::schema;
 pub use site::{CatalogSources, Site};

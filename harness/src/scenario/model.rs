@@ -51,6 +51,7 @@ impl Scenario {
 #[derive(Debug, Clone, Default)]
 pub struct HostSpec {
     pub manager: Manager,
+    pub transactional: Option<Transactional>,
     /// The manager's own settings, as text.
     pub config: BTreeMap<String, String>,
     pub installed: Vec<Arc<Package>>,
@@ -71,6 +72,35 @@ pub enum Manager {
     Dnf,
     Dnf5,
     Zypper,
+}
+
+/// A host with a read-only root, which changes through `transactional-update`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Transactional {
+    pub generation: Generation,
+    pub rpmdb: RpmBackend,
+    /// A shell command that must succeed after each boot.
+    pub health_check: Option<String>,
+}
+
+/// Of `transactional-update`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Generation {
+    Four = 4,
+    Six = 6,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum RpmBackend {
+    Ndb,
+    Sqlite,
+}
+
+/// Of a transaction.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    Inside,
+    Outside,
 }
 
 #[derive(Debug, Clone)]
@@ -124,6 +154,8 @@ pub struct ApplyOptions {
     pub deadline: Option<Duration>,
     /// For `explore`: among ready resources, the built-in agent takes the one of the lowest rank.
     pub ranks: Option<Arc<HashMap<String, usize>>>,
+    /// `None` on a host that is not transactional.
+    pub transaction: Option<Side>,
     pub batch: bool,
     /// Under batching, packages may overwrite managed files.
     pub confirm: bool,

@@ -196,6 +196,7 @@ impl Site {
                 batch: false,
                 confirm: false,
                 ranks: None,
+                transaction: None,
             })],
             assumed,
             ..Scenario::default()

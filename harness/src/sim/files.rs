@@ -28,6 +28,8 @@ pub enum Refusal {
     TooLong,
     #[error("No space left on device")]
     DiskFull,
+    #[error("Read-only file system")]
+    ReadOnly,
     #[error("Device or resource busy")]
     Busy,
     #[error("Killed")]
@@ -38,7 +40,17 @@ pub enum Refusal {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct Files(Arc<BTreeMap<String, Entry>>);
 
+impl From<BTreeMap<String, Entry>> for Files {
+    fn from(tree: BTreeMap<String, Entry>) -> Self {
+        Self(Arc::new(tree))
+    }
+}
+
 impl Files {
+    pub fn to_tree(&self) -> BTreeMap<String, Entry> {
+        BTreeMap::clone(&self.0)
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = (&String, &Entry)> {
         self.0.iter()
     }

@@ -9,6 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::accounts::Accounts;
 use super::clock::{Clock, Wait};
 use super::files::{Files, Refusal, plain};
+use super::transactional::Setting;
 use super::units::Unit;
 use crate::agent::batch::Rules;
 use crate::error::EnvironmentError;
@@ -17,6 +18,7 @@ use crate::manager::Memory;
 use crate::report::{Action, CommandRecord, Entry, EntryKind, Event, Scriptlet};
 use crate::rpm::{Database, Repo};
 use crate::scenario::{Fault, Scenario};
+use crate::transactional::Volumes;
 
 #[derive(Debug, Clone)]
 pub struct Machine<'a> {
@@ -37,6 +39,8 @@ pub struct Machine<'a> {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Hash)]
 pub struct State {
     pub(super) root: Root,
+    /// On a transactional host. `root` is then what programs see of it.
+    pub(super) volumes: Option<Arc<Volumes<Setting>>>,
     pub(super) units: BTreeMap<String, Unit>,
     pub(super) boot: Boot,
     pub(super) memory: Memory,
@@ -86,6 +90,10 @@ pub(super) struct Work {
     pub guard_guessed: bool,
     /// Of shells inside shells.
     pub depth: usize,
+    /// The paths that the open transaction has written to.
+    pub written: BTreeSet<String>,
+    /// What the open transaction adds to each program's environment.
+    pub environment: BTreeMap<String, String>,
     pub trouble: Option<EnvironmentError>,
 }
 
@@ -125,7 +133,13 @@ impl Machine<'_> {
             self.work.halted = Some(Ending::Killed);
         }
         let Work { resource, transaction, scriptlet, .. } = &self.work;
-        let event = Event { action, by: resource.clone(), transaction: *transaction, scriptlet: scriptlet.clone() };
+        let event = Event {
+            action,
+            by: resource.clone(),
+            transaction: *transaction,
+            scriptlet: scriptlet.clone(),
+            inside: self.is_in_transaction(),
+        };
         self.journal.events.push(event);
     }
 
@@ -176,6 +190,7 @@ impl Machine<'_> {
             return Err(Refusal::Killed);
         }
         let real = self.place_for(path, false)?;
+        self.admit_write(&real)?;
         let present = self.files().get(&real);
         if present == Some(&entry) {
             return Ok(());
@@ -228,6 +243,7 @@ impl Machine<'_> {
         if real == "/" {
             return Err(Refusal::Busy);
         }
+        self.admit_write(&real)?;
         let below: Vec<_> = self.files().below(&real).rev().map(|(path, _)| path.clone()).collect();
         for path in below.into_iter().chain([real]) {
             let before = self.state.root.files.remove(&path);

@@ -14,6 +14,7 @@ mod setup;
 mod shell;
 #[cfg(test)]
 mod tests;
+mod transactional;
 mod units;
 
 pub use rig::SimulatedRig;

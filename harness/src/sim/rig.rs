@@ -12,6 +12,7 @@ use crate::host::{Boot, Command, Host, HostResult, Output, Rig};
 use crate::report::{Action, AgentReport, Entry, EntryKind, HostState, Observation};
 use crate::rpm::Repo;
 use crate::scenario::{ApplyOptions, Fault, Scenario};
+use crate::transactional;
 
 #[derive(Debug, Clone)]
 pub struct SimulatedRig<'a> {
@@ -38,7 +39,18 @@ impl Machine<'_> {
         mem::take(&mut self.work)
     }
 
-    fn visible_state(&self) -> HostState {
+    pub(super) fn restart(&mut self) {
+        self.record(Action::Reboot);
+        self.state.root.files.empty("/run");
+        for folder in RUNTIME_FOLDERS {
+            let entry = self.bare.get(folder).cloned().unwrap_or_else(|| Entry::new(EntryKind::Folder));
+            self.state.root.files.insert(folder.into(), entry);
+        }
+        self.state.boot = Boot::with(self.packages().iter().map(AsRef::as_ref));
+        self.boot_units();
+    }
+
+    pub(super) fn visible_state(&self) -> HostState {
         let files = self.files().iter().filter(|(path, entry)| self.bare.get(path) != Some(entry));
         let packages = self.packages().iter().filter(|package| !is_base(package));
         HostState {
@@ -46,6 +58,7 @@ impl Machine<'_> {
             files: files.map(|(path, entry)| (path.clone(), entry.clone())).collect(),
             units: self.unit_states(),
             command_places: self.state.command_places.clone(),
+            pending: None,
         }
     }
 }
@@ -58,7 +71,8 @@ impl Rig for SimulatedRig<'_> {
     fn apply(&mut self, options: &ApplyOptions) -> HostResult<AgentReport> {
         self.machine.clock.deadline = options.deadline;
         self.bind(Some(options));
-        let mut report = self.agent.apply(options, &mut self.machine)?;
+        let mut report =
+            transactional::apply(&mut self.machine, options, |machine| self.agent.apply(options, machine))?;
         let work = self.machine.come_to_rest();
         if let Some(ending) = work.halted {
             ending.cut_short(&mut report, work.resource.as_deref());
@@ -95,14 +109,11 @@ impl Rig for SimulatedRig<'_> {
         let machine = &mut self.machine;
         // A boot is no command of the agent's, so nothing kills it.
         let kill = machine.fault.kill.take();
-        machine.record(Action::Reboot);
-        machine.state.root.files.empty("/run");
-        for folder in RUNTIME_FOLDERS {
-            let entry = machine.bare.get(folder).cloned().unwrap_or_else(|| Entry::new(EntryKind::Folder));
-            machine.state.root.files.insert(folder.into(), entry);
+        if machine.scenario.host.transactional.is_some() {
+            transactional::reboot(machine)?
+        } else {
+            machine.restart()
         }
-        machine.state.boot = Boot::with(machine.packages().iter().map(AsRef::as_ref));
-        machine.boot_units();
         machine.fault.kill = kill;
         machine.come_to_rest().trouble.map_or(Ok(()), Err)
     }
@@ -115,7 +126,7 @@ impl Rig for SimulatedRig<'_> {
         Ok(Observation {
             events: journal.events,
             commands: journal.commands,
-            state: self.machine.visible_state(),
+            state: HostState { pending: self.machine.pending_state().map(Arc::new), ..self.machine.visible_state() },
             reboot_requested: journal.reboot_requested,
             assumed: journal.assumed.into_iter().collect(),
         })

@@ -6,7 +6,6 @@ use super::accounts::Kind;
 use super::files::{Refusal, plain};
 use super::machine::Machine;
 use super::setup::is_base;
-use super::shell::Process;
 use crate::agent::batch::plugin::Socket;
 use crate::host::{Command, Ending, FileOutcome, Host, HostResult, Line, Output, Role};
 use crate::manager::{Commit, Memory, System, Transaction};
@@ -16,7 +15,8 @@ use crate::scenario::Fault;
 
 impl Machine<'_> {
     fn launch(&mut self, command: &Command) -> Output {
-        let mut process = Process { variables: command.environment.iter().cloned().collect(), ..Process::default() };
+        let mut process = self.new_process();
+        process.variables.extend(command.environment.iter().cloned());
         if let Some(folder) = &command.cwd {
             if let Err(refusal) = self.enter(folder) {
                 return Output::failure(1, format!("{refusal} - {folder}\n"));
@@ -126,6 +126,7 @@ impl Socket for Machine<'_> {
 
 impl System for Machine<'_> {
     fn installed(&mut self) -> HostResult<Vec<Arc<Package>>> {
+        self.open_rpm_database();
         Ok(self.packages().iter().filter(|package| !is_base(package)).cloned().collect())
     }
 
@@ -140,6 +141,10 @@ impl System for Machine<'_> {
 
     fn fault(&self) -> &Fault {
         &self.fault
+    }
+
+    fn is_read_only(&self) -> bool {
+        self.has_read_only_root()
     }
 
     fn assume(&mut self, what: String) {

@@ -118,6 +118,7 @@ impl<'a> Machine<'a> {
                 machine.work.trouble.get_or_insert(crate::error::EnvironmentError(message));
             }
         }
+        machine.take_first_snapshot();
         machine
     }
 }

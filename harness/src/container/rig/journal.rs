@@ -43,7 +43,7 @@ impl Journal {
     pub fn record(&mut self, action: Action) {
         let scriptlet = self.scriptlets.last().cloned();
         let transaction = (scriptlet.is_some() || action.package().is_some()).then_some(self.transaction.1);
-        self.events.push(Event { action, by: self.by.clone(), transaction, scriptlet });
+        self.events.push(Event { action, by: self.by.clone(), transaction, scriptlet, inside: false });
     }
 
     /// Notes changes of files; `silently` for those that are rpm's own or the set-up's.

@@ -239,6 +239,7 @@ impl<'a> Machine<'a> {
             files: self.journal.files.clone(),
             units,
             command_places: self.command_places.clone(),
+            pending: None,
         };
         Ok(Observation { events: self.journal.take_events(), state, ..std::mem::take(&mut self.observation) })
     }

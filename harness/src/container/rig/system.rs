@@ -112,6 +112,10 @@ impl System for Machine<'_> {
         &self.fault
     }
 
+    fn is_read_only(&self) -> bool {
+        false
+    }
+
     fn assume(&mut self, what: String) {
         self.observation.assumed.push(what);
     }

@@ -25,6 +25,7 @@ mod exit {
     pub const SYNTAX: i32 = 2;
     pub const INVALID_ARGUMENTS: i32 = 3;
     pub const ZYPP: i32 = 4;
+    pub const PRIVILEGES: i32 = 5;
     pub const NO_REPOS: i32 = 6;
     pub const LOCKED: i32 = 7;
     pub const COMMIT: i32 = 8;
@@ -111,7 +112,15 @@ impl Zypper<'_, '_> {
             Verb::ModifyRepo => self.modify_repos(),
             Verb::AddLock | Verb::RemoveLock => self.change_locks(),
             Verb::Locks => self.list_locks(),
+            Verb::NeedsRebooting if self.call.read("/run/reboot-needed")?.is_some() => {
+                self.tell("Reboot is suggested to ensure that your system benefits from these updates.");
+                Err(Stop::Exit(exit::REBOOT_NEEDED))
+            }
             Verb::NeedsRebooting => Err(Stop::Exit(self.call.report_reboot(exit::REBOOT_NEEDED))),
+            _ if self.call.system.is_read_only() && !self.arguments.has("--dry-run") => self.fail(
+                exit::PRIVILEGES,
+                "This is a transactional-server, please use transactional-update to update or modify the system.",
+            ),
             _ => self.transact(),
         }
     }

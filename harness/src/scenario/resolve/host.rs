@@ -8,9 +8,11 @@ use itertools::Itertools;
 use super::Resolver;
 use crate::error::{InputError, Result};
 use crate::rpm::{Nevra, Package, Repo, inventory};
-use crate::scenario::format::{HostKeys, ManagerWord, RepoKeys, Word};
-use crate::scenario::yaml::{At, TextOr};
-use crate::scenario::{HostSpec, Manager, RepoSettings, ServiceSpec, read_text};
+use crate::scenario::format::{HostKeys, ManagerWord, RepoKeys, RpmdbWord, SideWord, Word};
+use crate::scenario::yaml::{At, Mark, TextOr};
+use crate::scenario::{
+    Generation, HostSpec, Manager, RepoSettings, RpmBackend, ServiceSpec, Side, Transactional, read_text,
+};
 
 impl From<ManagerWord> for Manager {
     fn from(word: ManagerWord) -> Self {
@@ -22,12 +24,20 @@ impl From<ManagerWord> for Manager {
     }
 }
 
+/// `word` is the value of `transactional`.
+pub fn is_transactional(word: Option<&Word>) -> bool {
+    word.is_some_and(|word| !word.eq_ignore_ascii_case("false"))
+}
+
+pub fn manager_of(named: Option<ManagerWord>, transactional: Option<&Word>) -> Manager {
+    named.map_or(if is_transactional(transactional) { Manager::Zypper } else { Manager::Dnf }, Manager::from)
+}
+
 impl Resolver<'_> {
     pub(super) fn host(&self, keys: &HostKeys, repos: &[Repo]) -> Result<HostSpec> {
-        let transactional = keys.transactional.as_ref().filter(|word| word.value != "false");
-        self.refuse("transactional", transactional.map(|word| word.mark))?;
         let mut host = HostSpec {
-            manager: keys.manager.into(),
+            manager: manager_of(keys.manager, keys.transactional.as_ref()),
+            transactional: self.transactional(keys)?,
             installed: self.installed(&keys.installed, repos)?,
             locks: keys.locks.iter().map(|lock| self.name("lock", lock, "._+~^:*?-")).try_collect()?,
             files: self.files(&keys.files)?,
@@ -52,6 +62,43 @@ impl Resolver<'_> {
             host.booted = Some(self.placed(kernel.mark, builds.one(kernel, "the installed packages"))?.nevra.clone());
         }
         Ok(host)
+    }
+
+    fn transactional(&self, keys: &HostKeys) -> Result<Option<Transactional>> {
+        let Some(word) = keys.transactional.as_ref().filter(|word| is_transactional(Some(word))) else {
+            self.only_transactional("rpmdb", keys.rpmdb.as_ref().map(|word| word.mark))?;
+            self.only_transactional("health-check", keys.health_check.as_ref().map(|word| word.mark))?;
+            return Ok(None);
+        };
+        let generation = match &*word.to_ascii_lowercase() {
+            "true" | "6" => Generation::Six,
+            "4" => Generation::Four,
+            _ => return Err(self.error(word.mark, "`transactional` is true, false, or the generation 4 or 6")),
+        };
+        if manager_of(keys.manager, Some(word)) != Manager::Zypper {
+            return Err(self.error(word.mark, "a transactional host has zypper, and `manager` names another"));
+        }
+        let is_sqlite = matches!(keys.rpmdb.as_deref(), Some(RpmdbWord::Sqlite));
+        Ok(Some(Transactional {
+            generation,
+            rpmdb: if is_sqlite { RpmBackend::Sqlite } else { RpmBackend::Ndb },
+            health_check: keys.health_check.as_ref().map(|check| check.value.clone()),
+        }))
+    }
+
+    /// Where an apply runs.
+    pub(super) fn side(&self, word: Option<&At<SideWord>>, host: &HostSpec) -> Result<Option<Side>> {
+        match (&host.transactional, word.map(|word| &word.value)) {
+            (Some(_), Some(SideWord::Outside)) => Ok(Some(Side::Outside)),
+            (Some(_), _) => Ok(Some(Side::Inside)),
+            // Every run on an ordinary host is outside, so one timeline can serve both kinds.
+            (None, Some(SideWord::Outside)) => Ok(None),
+            (None, _) => self.only_transactional("transaction: inside", word.map(|word| word.mark)).map(|()| None),
+        }
+    }
+
+    fn only_transactional(&self, key: &str, used: Option<Mark>) -> Result<()> {
+        used.map_or(Ok(()), |mark| Err(self.error(mark, format!("`{key}` needs a host with `transactional: true`"))))
     }
 
     fn installed(&self, installed: &At<TextOr<Vec<Word>>>, repos: &[Repo]) -> Result<Vec<Arc<Package>>> {

@@ -19,6 +19,7 @@ use super::{ApplyOptions, DeclaredCommand, Fault, Loader, Scenario, ScenarioFile
 use crate::error::{Error, InputError, Result};
 use catalog::InForce;
 use expect::Vocabulary;
+pub use host::manager_of;
 pub use names::check_name;
 
 const MAX_STEPS: usize = 10_000;
@@ -81,8 +82,8 @@ impl Resolver<'_> {
 
     fn step<'k>(&self, step: &'k At<StepKeys>, catalog: &mut InForce<'k>, scenario: &Scenario) -> Result<Step> {
         Ok(match &step.value {
-            StepKeys::Apply(keys) => Step::Apply(self.apply(keys, catalog)?),
-            StepKeys::Settle(keys) => Step::Settle(self.apply(keys, catalog)?),
+            StepKeys::Apply(keys) => Step::Apply(self.apply(keys, catalog, scenario)?),
+            StepKeys::Settle(keys) => Step::Settle(self.apply(keys, catalog, scenario)?),
             StepKeys::Run(command) if command.trim().is_empty() => {
                 return Err(self.error(step.mark, "`run` needs a command"));
             }
@@ -97,14 +98,14 @@ impl Resolver<'_> {
         })
     }
 
-    fn apply<'k>(&self, keys: &'k ApplyKeys, catalog: &mut InForce<'k>) -> Result<ApplyOptions> {
-        self.refuse("transaction", keys.transaction.as_ref().map(|word| word.mark))?;
+    fn apply<'k>(&self, keys: &'k ApplyKeys, catalog: &mut InForce<'k>, scenario: &Scenario) -> Result<ApplyOptions> {
         self.refuse("transport", keys.transport.as_ref().map(|word| word.mark))?;
         keys.catalog.iter().for_each(|keys| catalog.change(keys));
         Ok(ApplyOptions {
             ranks: None,
             catalog: self.catalog(catalog)?,
             noop: keys.noop,
+            transaction: self.side(keys.transaction.as_ref(), &scenario.host)?,
             tags: keys.tags.iter().flat_map(|tags| tags.split(',')).map(|tag| tag.trim().to_owned()).collect(),
             deadline: keys.deadline.as_ref().map(|deadline| self.duration(deadline)).transpose()?,
             batch: keys.batch,

@@ -21,8 +21,9 @@ fn each(call: &Call, paths: &[&str], verb: &str, mut work: impl FnMut(&str) -> R
 pub fn touch(machine: &mut Machine, call: &Call) -> Option<Output> {
     let options = Options::parse(call.arguments, "c|no-create a m")?;
     each(call, &options.operands, "touch", |path| match machine.files().find(path, true) {
-        Err(_) if !options.has("c") => machine.write_content(path, "".into()),
-        _ => Ok(()),
+        Ok(_) => machine.admit_write(&machine.files().resolve(path, true)?),
+        Err(_) if options.has("c") => Ok(()),
+        Err(_) => machine.write_content(path, "".into()),
     })
 }
 

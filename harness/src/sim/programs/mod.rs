@@ -17,10 +17,10 @@ use super::files::{Refusal, base_name};
 use super::machine::Machine;
 use super::shell::Process;
 use crate::agent::batch::plugin;
-use crate::host::Output;
-use crate::manager;
+use crate::host::{HostResult, Output};
 use crate::report::{CommandRecord, Entry, EntryKind};
 use crate::scenario::{DeclaredCommand, Scenario};
+use crate::{manager, transactional};
 
 /// Of programs that start programs.
 const DEPTH_LIMIT: usize = 64;
@@ -80,11 +80,21 @@ const PROGRAMS: &[(&str, Program)] = &[
     ("/usr/sbin/usermod", accounts::set_user),
 ];
 
+/// Whether a host that doesn't answer to `name` is known to lack it.
+fn is_of_another_host(name: &str) -> bool {
+    MANAGERS.contains(&name) || name == "transactional-update"
+}
+
 /// Where the host's programs lie.
 pub fn paths(scenario: &Scenario) -> impl Iterator<Item = String> {
     let managers = MANAGERS.into_iter().filter(|name| manager::answers_to(scenario.host.manager, name));
-    let names =
-        PROGRAMS.iter().map(|(path, _)| *path).chain(managers).chain(scenario.commands.keys().map(String::as_str));
+    let tools = scenario.host.transactional.iter().flat_map(|_| ["/usr/sbin/transactional-update", "snapper"]);
+    let names = PROGRAMS
+        .iter()
+        .map(|(path, _)| *path)
+        .chain(managers)
+        .chain(tools)
+        .chain(scenario.commands.keys().map(String::as_str));
     names.map(|name| if name.starts_with('/') { name.into() } else { format!("/usr/bin/{name}") })
 }
 
@@ -127,7 +137,13 @@ impl<'a> Machine<'a> {
         if is_manager {
             return self.run_manager(call);
         }
-        if MANAGERS.contains(&call.name) && !self.scenario.host.assume_unknown {
+        if transactional::PROGRAMS.contains(&call.name) && self.scenario.host.transactional.is_some() {
+            return self.run_transactional_tool(call.name, call.arguments);
+        }
+        if call.name == "rpm" {
+            self.open_rpm_database();
+        }
+        if is_of_another_host(call.name) && !self.scenario.host.assume_unknown {
             return Output::failure(127, format!("sh: {program}: command not found\n"));
         }
         let known = PROGRAMS.iter().find(|(path, _)| base_name(path) == call.name);
@@ -178,10 +194,7 @@ impl<'a> Machine<'a> {
         let arguments = if is_plugin { &words } else { call.arguments };
         let outcome =
             plugin::call(rules.as_deref(), manager, arguments, self, |host, line| manager::run(manager, line, host));
-        let output = outcome.unwrap_or_else(|trouble| {
-            self.work.trouble = Some(trouble);
-            Output::failure(1, "")
-        });
+        let output = self.or_trouble(outcome);
         if !is_plugin {
             let (line, printed) = match self.work.sensitive {
                 true => (format!("{} [redacted]", call.name), String::new()),
@@ -192,6 +205,14 @@ impl<'a> Machine<'a> {
             self.journal.commands.insert(place, record);
         }
         output
+    }
+
+    /// Keeps an error until the command is over.
+    pub(super) fn or_trouble(&mut self, outcome: HostResult<Output>) -> Output {
+        outcome.unwrap_or_else(|trouble| {
+            self.work.trouble = Some(trouble);
+            Output::failure(1, "")
+        })
     }
 
     /// Whether `path` can be a program's working folder.

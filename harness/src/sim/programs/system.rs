@@ -31,7 +31,7 @@ pub fn locate(machine: &mut Machine, call: &Call) -> Option<Output> {
     let mut paths = ["/usr/local/bin", "/usr/sbin", "/usr/bin"].into_iter().map(|folder| format!("{folder}/{name}"));
     match paths.find(|path| machine.files().find(path, true).is_ok_and(|entry| entry.mode & 0o111 != 0)) {
         Some(path) => Some(Output::success(path + "\n")),
-        None => super::MANAGERS.contains(&name).then(|| Output::failure(1, "")),
+        None => super::is_of_another_host(name).then(|| Output::failure(1, "")),
     }
 }
 
@@ -64,6 +64,9 @@ pub fn uname(machine: &mut Machine, call: &Call) -> Option<Output> {
 /// `reboot` and `shutdown` only ask; the runner reboots when the step is over.
 pub fn reboot(machine: &mut Machine, call: &Call) -> Option<Output> {
     let options = Options::parse(call.arguments, "r|reboot c f|force no-wall")?;
+    if machine.is_in_transaction() {
+        return Some(Output::failure(0, "Running in chroot, ignoring request.\n"));
+    }
     let wanted = !options.has("c");
     (call.name == "reboot" || options.has("r") || !wanted).then(|| {
         machine.journal.reboot_requested = wanted;

@@ -8,6 +8,10 @@ use crate::sim::units::{Unit, full_name};
 const OPTIONS: &str = "q|quiet now p|property= P= value no-block no-pager no-reload no-legend no-warn no-ask-password \
                        system f|force l|full a|all t|type= version";
 
+/// They need no running systemd, so they work in a transaction.
+const FILE_VERBS: [&str; 8] =
+    ["enable", "reenable", "disable", "preset", "mask", "unmask", "is-enabled", "list-unit-files"];
+
 pub fn systemctl(machine: &mut Machine, call: &Call) -> Option<Output> {
     let options = Options::parse(call.arguments, OPTIONS)?;
     if options.has("version") {
@@ -19,7 +23,12 @@ pub fn systemctl(machine: &mut Machine, call: &Call) -> Option<Output> {
     }
     let units: Vec<_> = units.iter().map(|unit| unit.strip_suffix(".service").unwrap_or(unit)).collect();
     units.iter().for_each(|unit| machine.assume_unit(unit));
+    let is_offline = machine.is_in_transaction();
     let mut output = match (verb, &units[..]) {
+        ("is-system-running", []) if is_offline => Output { exit_code: 1, ..Output::success("offline\n") },
+        _ if is_offline && !FILE_VERBS.contains(&verb) => {
+            Output::failure(0, format!("Running in chroot, ignoring command '{verb}'\n"))
+        }
         ("daemon-reload" | "daemon-reexec", []) => Output::default(),
         ("reset-failed", []) => {
             machine.change_all_units(|unit| unit.failed = false);
@@ -131,6 +140,9 @@ fn act(machine: &mut Machine, verb: &str, name: &str, options: &Options) -> Opti
                 _ => unit.enabled = can_enable && verb != "disable",
             });
             match verb {
+                _ if options.has("now") && machine.is_in_transaction() => {
+                    Output::failure(1, "--now cannot be used when systemd is not running, refusing.\n")
+                }
                 "enable" if options.has("now") => act(machine, "start", name, options)?,
                 "disable" | "mask" if options.has("now") => act(machine, "stop", name, options)?,
                 _ => Output::default(),

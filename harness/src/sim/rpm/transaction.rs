@@ -98,6 +98,8 @@ impl Machine<'_> {
         if !refused.is_empty() {
             return Commit { refused, ..Commit::default() };
         }
+        // A reinstall writes to the snapshot too, though it leaves all as it was.
+        let _ = self.admit_write("/usr");
         self.work.transaction = Some(self.journal.transactions);
         self.journal.transactions += 1;
         // rpm blocks signals for the length of a transaction, so a timeout doesn't end it.
@@ -125,6 +127,11 @@ impl Machine<'_> {
     }
 
     fn objections(&self, elements: &[Element], waivers: Waivers) -> Vec<String> {
+        if self.has_read_only_root() {
+            return vec![
+                "can't create transaction lock on /usr/lib/sysimage/rpm/.rpm.lock (Read-only file system)".into(),
+            ];
+        }
         if self.fault.lock_held || self.work.transaction.is_some() {
             return vec![
                 "can't create transaction lock on /var/lib/rpm/.rpm.lock (Resource temporarily unavailable)".into(),
@@ -171,8 +178,9 @@ impl Run<'_, '_> {
             return !self.machine.is_halted();
         };
         self.machine.work.scriptlet = Some(Scriptlet { package: package.nevra.clone(), phase });
-        let output =
-            self.machine.run_script(text, Process { arguments: vec![argument.to_string()], ..Process::default() });
+        let output = self
+            .machine
+            .run_script(text, Process { arguments: vec![argument.to_string()], ..self.machine.new_process() });
         self.machine.record_files();
         self.machine.work.scriptlet = None;
         self.commit.output.extend([&*output.stdout, &output.stderr]);

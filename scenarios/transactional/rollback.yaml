@@ -1,0 +1,18 @@
+about: A rollback brings back a snapshot's packages and /etc, and leaves /var as it is.
+only: [sim]
+repos:
+  base: { b-1-1: }
+host:
+  transactional: true
+  files: { /etc/conf: first }
+steps:
+  - run: transactional-update -n reboot pkg in b
+  - run: printf later > /etc/conf; printf later > /var/lib/data
+  - run: transactional-update -n run true && transactional-update -n rollback
+  - expect: { findings: [], installed: [b], files: { /run/reboot-needed: null } }
+  - run: transactional-update -n rollback 1
+  - reboot
+expect:
+  findings: [lost-change: /etc/conf]
+  absent: [b]
+  files: { /etc/conf: first, /var/lib/data: later }
