@@ -121,10 +121,10 @@ impl Schedule {
         self.slots[other].followers.iter().any(|(follower, _)| *follower == node)
     }
 
-    /// Makes those that wait for `node` wait for `heir` instead, all but `kept`.
-    pub fn hand_over(&mut self, node: NodeId, heir: NodeId, kept: Option<NodeId>) {
+    /// Makes those that wait for `node` wait for `heir` instead, all but the `kept`.
+    pub fn hand_over(&mut self, node: NodeId, heir: NodeId, kept: impl Fn(NodeId) -> bool) {
         let followers = std::mem::take(&mut self.slots[node].followers).into_iter();
-        let (stay, move_on) = followers.partition(|(follower, _)| Some(*follower) == kept);
+        let (stay, move_on) = followers.partition(|(follower, _)| kept(*follower));
         self.slots[node].followers = stay;
         self.slots[heir].followers = move_on;
     }

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::check::{CatalogOptions, SiteOptions};
 use super::options::LoadOptions;
 use super::{Verdict, print, say};
-use crate::error::{InputError, Result};
+use crate::error::Result;
 use crate::render::printable;
 use crate::run::Plan;
 

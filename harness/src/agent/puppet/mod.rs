@@ -247,7 +247,7 @@ impl Transaction<'_, '_> {
         if children.is_empty() {
             return Ok(());
         }
-        let closing = self.add_closing_marker(node, item, children.len(), None);
+        let closing = self.add_closing_marker(node, item, &children.iter().map(|child| child.path.as_str()).collect());
         let mut nodes: HashMap<String, NodeId> = HashMap::new();
         for (place, child) in children.into_iter().enumerate() {
             let folder = File::ancestors(&child.path).find_map(|folder| nodes.get(folder).copied());
@@ -265,7 +265,7 @@ impl Transaction<'_, '_> {
         let Some((file, filled)) = generated::concat_file(id, self.inventory, self.machine)? else { return Ok(()) };
         let file_node = self.layout.first_nodes[file];
         if self.schedule.follows(file_node, node) {
-            let closing = self.add_closing_marker(node, item, 1, Some(file_node));
+            let closing = self.add_closing_marker(node, item, &filled.name().into_iter().collect());
             self.schedule.link(file_node, closing, true);
             self.tasks[file_node] = Some(Task::Resource(Arc::new(filled)));
         }
@@ -273,16 +273,12 @@ impl Transaction<'_, '_> {
     }
 
     /// The marker takes over the parent's outgoing edges, so that its subscribers hear of the children's changes.
-    fn add_closing_marker(
-        &mut self,
-        parent: NodeId,
-        item: &Arc<Item>,
-        children: usize,
-        kept: Option<NodeId>,
-    ) -> NodeId {
-        let closing = self.schedule.add_behind(parent, children + 1);
+    /// Puppet knows the children by name alone, so a subscriber of any type that is named as one of them is left out.
+    fn add_closing_marker(&mut self, parent: NodeId, item: &Arc<Item>, children: &HashSet<&str>) -> NodeId {
+        let closing = self.schedule.add_behind(parent, children.len() + 1);
         self.tasks.push(Some(Task::Marker(item.clone())));
-        self.schedule.hand_over(parent, closing, kept);
+        let is_namesake = |node: NodeId| matches!(&self.tasks[node], Some(Task::Resource(other)) if other.name().is_some_and(|name| children.contains(name)));
+        self.schedule.hand_over(parent, closing, is_namesake);
         self.schedule.link(parent, closing, true);
         closing
     }

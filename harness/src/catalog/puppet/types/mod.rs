@@ -85,6 +85,15 @@ pub enum Spec {
 }
 
 impl Item {
+    /// The value of its namevar.
+    pub fn name(&self) -> Option<&str> {
+        match &self.spec {
+            Spec::File(File { path: name, .. }) | Spec::Tidy(Tidy { path: name, .. }) => Some(name),
+            Spec::Exec(Exec { command: CommandLine::Text(command), .. }) => Some(command),
+            _ => self.aliases.last().map(String::as_str),
+        }
+    }
+
     /// With `check_names`, a parameter that the type lacks is an error.
     pub(super) fn read(resource: &Resource, check_names: bool) -> Checked<Self> {
         let mut parameters = Parameters::of(resource);
