@@ -1,10 +1,16 @@
 #!/bin/bash
-# Runs a command on a sandbox's host. Usage: enter.sh [--here] [NAME=VALUE...] PROGRAM [ARGUMENT...]
+# Runs a command on a sandbox's host. Usage: enter.sh [--here | --inside] [NAME=VALUE...] PROGRAM [ARGUMENT...]
 #
 # The host's mount namespace keeps the read-only image as its root, so these programs are the image's own.
 state=/run/pkgdrill
 PATH=$PATH:/opt/puppetlabs/bin:/opt/puppetlabs/puppet/bin
-confine=(ruby --disable=all "$state/confine" "$state/root")
+root=$state/root
+# The open transaction of a transactional host.
+if [ "$1" = --inside ]; then
+    root=$state/inside
+    shift
+fi
+confine=(ruby --disable=all "$state/confine" "$root")
 if [ "$1" = --here ]; then
     exec "${confine[@]}" "${@:2}"
 fi

@@ -1,6 +1,6 @@
 #!/bin/bash
 # PID 1 of a sandbox's container. It boots the host that scenarios see, and takes one order a line on standard input.
-# Usage: keeper.sh SECONDS_TO_LIVE DISK_SIZE ENTER_SCRIPT CONFINE_SCRIPT
+# Usage: keeper.sh SECONDS_TO_LIVE DISK_SIZE ENTER_SCRIPT CONFINE_SCRIPT [SNAPSHOTS_SCRIPT]
 #
 # The container's own root is read-only, so whatever runs here with SYS_ADMIN is the image's own.
 # The host is an overlay on that root, with namespaces of its own: it can neither see nor signal this process.
@@ -35,10 +35,20 @@ lay_disk() {
     mount -t overlay -o "lowerdir=/,upperdir=$state/disk/changes,workdir=$state/disk/work" overlay $root
     echo "$HOSTNAME" >$root/etc/hostname
     printf '127.0.0.1 localhost\n127.0.1.1 %s.example.test %s\n' "$HOSTNAME" "$HOSTNAME" >$root/etc/hosts
+    [ ! -e $state/snapshots ] || bash $state/snapshots lay
+}
+
+# Mounts for a transactional host. Frozen, its processes can't swap a folder for a link in the meantime.
+change_mounts() {
+    echo 1 >"$cgroup/cgroup.freeze"
+    until [[ $(<"$cgroup/cgroup.events") = *'frozen 1'* ]]; do :; done
+    nsenter --target "$(<$state/init)" --mount bash $state/snapshots "$@" >&2
+    echo 0 >"$cgroup/cgroup.freeze"
 }
 
 # Runs as PID 1 of the new namespaces. The outer /proc still tells it the number that it has there.
 become_init() {
+    [ ! -e "$1/snapshots" ] || bash "$1/snapshots" boot || exit
     mount --all --no-canonicalize --fstab "$1/fstab" || exit
     cp -a /dev/{null,zero,full,random,urandom,tty,ptmx,fd,stdin,stdout,stderr} "$1/root/dev" || exit
     read -r outer_pid _ </proc/self/stat
@@ -75,6 +85,7 @@ halt() {
 mkdir -p $state/{root,disk,cgroup}
 echo "$3" >$state/enter
 echo "$4" >$state/confine
+[ -z "${5-}" ] || echo "$5" >$state/snapshots
 ln -s "$cgroup" $state/group
 host_mounts >$state/fstab
 mount -t cgroup2 cgroup2 $state/cgroup
@@ -94,6 +105,11 @@ while read -r -t $((lifetime > SECONDS ? lifetime - SECONDS : 1)) order; do
         umount --lazy $root $state/disk
         lay_disk
         boot
+        ;;
+    mount\ *)
+        read -r -a words <<<"${order#mount }"
+        change_mounts "${words[@]}"
+        report
         ;;
     fill-disk)
         # The kernel refuses a size below what is in use, which a write in between may have raised.

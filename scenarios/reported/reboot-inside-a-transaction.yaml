@@ -1,7 +1,6 @@
 about: A reboot that is asked for inside a transaction is ignored.
 source: https://github.com/uyuni-project/uyuni-docs/issues/1843
 tags: [transactional]
-only: [sim]
 repos:
   base: { tool-1-1: }
 host: { transactional: true }

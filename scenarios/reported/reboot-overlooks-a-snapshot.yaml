@@ -1,7 +1,6 @@
 about: A reboot that is guarded only by packages' hints overlooks a pending snapshot.
 source: https://github.com/uyuni-project/uyuni/pull/10834
 tags: [transactional]
-only: [sim]
 repos:
   base: { tool-1-1: }
 host: { transactional: true }

@@ -1,7 +1,6 @@
 about: A service's config changes inside a transaction, where the restart can't reach systemd.
 source: https://github.com/saltstack/salt/issues/62311
 tags: [transactional]
-only: [sim]
 repos:
   base:
     filter-1-1: { services: [filter], files: { /etc/filter.conf: { content: old, config: noreplace } } }

@@ -1,5 +1,4 @@
 about: "`apply` makes the default snapshot live without a reboot, and restarts no service."
-only: [sim]
 repos:
   base:
     web-1-1: { services: [web], files: { /usr/share/web: "1" } }

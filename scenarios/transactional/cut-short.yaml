@@ -1,5 +1,4 @@
 about: A transaction that is killed or times out leaves the default snapshot as it was.
-only: [sim]
 repos:
   base: { lib-1-1: , app-1-1: { requires: [lib] } }
 host: { transactional: 4 }

@@ -1,5 +1,4 @@
 about: --drop-if-no-change keeps a snapshot after any write to it, even one that changes no content.
-only: [sim]
 host:
   transactional: true
   files: { /usr/share/base: as shipped }

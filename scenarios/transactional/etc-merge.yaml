@@ -1,5 +1,4 @@
 about: /etc merges file by file at the reboot, and what the transaction did wins.
-only: [sim]
 host:
   transactional: true
   files: { /etc/edit-edit: old, /etc/delete-edit: old, /etc/edit-delete: old, /etc/none-edit: old }

@@ -1,5 +1,4 @@
 about: Changes in /etc don't keep a snapshot; they go to its base, which is live at once unless it is pending.
-only: [sim]
 host: { transactional: true }
 steps:
   - run: transactional-update -n -d run sh -c 'echo 1 > /etc/first'

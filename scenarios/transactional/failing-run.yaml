@@ -1,5 +1,4 @@
 about: Generation 6 deletes the snapshot of a failed command and generation 4 boots it; neither undoes a shared folder.
-only: [sim]
 host: { transactional: true }
 steps:
   - run: transactional-update -n -c run sh -c 'touch /usr/share/x /opt/x /var/log/x; exit 7'

@@ -1,5 +1,4 @@
 about: When zypper fails, its snapshot is deleted, the exit code is 1, and an earlier snapshot goes on waiting.
-only: [sim]
 repos:
   base:
     b-1-1:

@@ -1,5 +1,4 @@
 about: A file under /var that is written inside a transaction is reported as changed, and is nowhere.
-only: [sim]
 host: { transactional: true }
 catalog:
   puppet: |

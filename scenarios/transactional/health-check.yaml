@@ -1,5 +1,4 @@
 about: When the health check fails on a new snapshot, the host boots the last good one.
-only: [sim]
 repos:
   base:
     web-1-1: { services: [web] }

@@ -1,5 +1,4 @@
 about: A transaction sees nothing of /var, /home, /srv and /usr/local, and what a package puts there never shows.
-only: [sim]
 repos:
   base:
     app-1-1:

@@ -1,5 +1,4 @@
 about: Each transaction starts from the running snapshot, so without --continue the second discards the first.
-only: [sim]
 repos:
   base: { b-1-1: , c-1-1: }
 host: { transactional: true }

@@ -1,5 +1,4 @@
 about: A scriptlet learns from its environment that it is in a transaction, where systemctl restarts nothing.
-only: [sim]
 repos:
   base:
     web-1-1: { services: [web] }

@@ -1,5 +1,4 @@
 about: A package command with nothing to do deletes its snapshot, and skips the reboot that came with it.
-only: [sim]
 repos:
   base: { e-1-1: }
 host: { transactional: true }

@@ -1,5 +1,4 @@
 about: A transaction inside a transaction, or beside one, exits 1 at once.
-only: [sim]
 host: { transactional: true }
 steps:
   - run: transactional-update -n run true

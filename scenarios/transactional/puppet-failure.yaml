@@ -1,5 +1,4 @@
 about: One failed resource discards the whole run on generation 6, so each apply installs the package anew.
-only: [sim]
 repos:
   base: { e-1-1: }
 host: { transactional: true }

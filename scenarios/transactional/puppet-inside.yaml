@@ -1,5 +1,4 @@
 about: Puppet runs inside a transaction and settles there, but nothing is live until a reboot.
-only: [sim]
 repos:
   base:
     web-1-1: { services: [web], files: { /etc/web.conf: { content: port=80, config: noreplace } } }

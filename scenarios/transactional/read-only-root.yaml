@@ -1,5 +1,4 @@
 about: Outside a transaction zypper exits 5, and only /etc and the other volumes can be written.
-only: [sim]
 repos:
   base: { b-1-1: , c-1-1: }
 host: { transactional: true, installed: [c-1-1] }

@@ -1,5 +1,4 @@
 about: With zypp-boot-plugin a package command asks for a soft reboot, even after a command that needed a full one.
-only: [sim]
 repos:
   base: { zypp-boot-plugin-1-1: , c-1-1: }
 host: { transactional: true, installed: [zypp-boot-plugin-1-1] }

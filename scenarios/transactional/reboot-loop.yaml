@@ -1,5 +1,4 @@
 about: A transaction without --drop-if-no-change always leaves a snapshot, so a reboot that waits for one never rests.
-only: [sim]
 host: { transactional: true }
 catalog:
   puppet: |

@@ -1,5 +1,4 @@
 about: A rollback brings back a snapshot's packages and /etc, and leaves /var as it is.
-only: [sim]
 repos:
   base: { b-1-1: }
 host:

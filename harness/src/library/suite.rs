@@ -89,8 +89,8 @@ struct Bench {
 
 impl Bench {
     fn trial(self: Arc<Self>, asked: &str, case: Case, listing: bool) -> Trial {
-        let manager = case.summary().unwrap_or_default().manager;
-        let name = format!("{}::{}", self.target.as_ref().map_or(asked, |target| target.name_for(manager)), case.name);
+        let host = case.summary().unwrap_or_default().host;
+        let name = format!("{}::{}", self.target.as_ref().map_or(asked, |target| target.name_for(host)), case.name);
         // Only a running case can give its reason, but nextest knows as ignored only what is listed so.
         let ignored = listing && self.reason_to_ignore(&case).is_some();
         Trial::ignorable_test(printable(&name), move || self.run(&case)).with_ignored_flag(ignored)

@@ -6,7 +6,7 @@ use crate::container::image::{self, Fit};
 use crate::container::{Containers, Options, engine};
 use crate::error::{InputError, Result};
 use crate::report::Report;
-use crate::scenario::{Manager, Scenario};
+use crate::scenario::{HostKind, Scenario};
 
 pub struct Images {
     target: String,
@@ -24,13 +24,13 @@ impl Images {
         Ok(engine::probe()?)
     }
 
-    pub fn name_for(&self, manager: Manager) -> &str {
-        image::name_for(&self.target, manager)
+    pub fn name_for(&self, host: HostKind) -> &str {
+        image::name_for(&self.target, host)
     }
 
     /// An image that can't be had is no reason to skip: running on it says what is wrong.
-    pub fn unfit(&self, manager: Manager) -> Option<String> {
-        match (self.target != REAL).then(|| image::for_target(&self.target, manager))? {
+    pub fn unfit(&self, host: HostKind) -> Option<String> {
+        match (self.target != REAL).then(|| image::for_target(&self.target, host))? {
             Ok(Fit::Unfit(reason)) => Some(reason),
             Ok(Fit::Fits(_)) | Err(_) => None,
         }
@@ -41,10 +41,7 @@ impl Images {
         scenario: &Scenario,
         passes: impl FnOnce(&Report) -> Result<bool>,
     ) -> Result<(Report, Option<String>)> {
-        if scenario.host.transactional.is_some() {
-            return Err(InputError::new("this version of pkgdrill runs transactional hosts only on `sim`").into());
-        }
-        let image = match image::for_target(&self.target, scenario.host.manager)? {
+        let image = match image::for_target(&self.target, scenario.host.kind())? {
             Fit::Fits(image) => image,
             Fit::Unfit(reason) => return Err(InputError::new(reason).into()),
         };

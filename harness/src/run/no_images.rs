@@ -3,7 +3,7 @@
 use super::TargetOptions;
 use crate::error::{EnvironmentError, Result};
 use crate::report::Report;
-use crate::scenario::{Manager, Scenario};
+use crate::scenario::{HostKind, Scenario};
 
 pub enum Images {}
 
@@ -17,11 +17,11 @@ impl Images {
         match *self {}
     }
 
-    pub fn name_for(&self, _: Manager) -> &str {
+    pub fn name_for(&self, _: HostKind) -> &str {
         match *self {}
     }
 
-    pub fn unfit(&self, _: Manager) -> Option<String> {
+    pub fn unfit(&self, _: HostKind) -> Option<String> {
         match *self {}
     }
 

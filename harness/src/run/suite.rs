@@ -107,7 +107,7 @@ impl Runner {
         let (report, kept) = target.run_and_judge(scenario, |report| {
             if let Some(files) = SnapshotFiles::of(case) {
                 let outline = Outline::of(scenario, report).to_string();
-                snapshot = files.judge(&outline, target.witness(scenario.host.manager), self.snapshots)?;
+                snapshot = files.judge(&outline, target.witness(scenario.host.kind()), self.snapshots)?;
             }
             Ok(report.unmet.is_empty() && snapshot.passed())
         })?;

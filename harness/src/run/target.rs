@@ -8,7 +8,7 @@ use super::snapshot::Witness;
 use crate::error::Result;
 pub use crate::host::Fake;
 use crate::report::Report;
-use crate::scenario::{Manager, Scenario, Summary};
+use crate::scenario::{HostKind, Scenario, Summary};
 use crate::sim;
 
 pub const SIMULATOR: &str = "sim";
@@ -48,8 +48,8 @@ impl Target {
     }
 
     /// Its name, with `real` resolved.
-    pub fn name_for(&self, manager: Manager) -> &str {
-        self.images.as_ref().map_or(SIMULATOR, |images| images.name_for(manager))
+    pub fn name_for(&self, host: HostKind) -> &str {
+        self.images.as_ref().map_or(SIMULATOR, |images| images.name_for(host))
     }
 
     /// Whether it can run anything on this machine.
@@ -61,12 +61,12 @@ impl Target {
         self.reason_to_skip(&scenario.summary())
     }
 
-    pub fn reason_to_skip(&self, Summary { only, manager, .. }: &Summary) -> Option<String> {
-        let is_meant = |name: &String| name == self.name_for(*manager) || (name == REAL && !self.is_simulator());
+    pub fn reason_to_skip(&self, Summary { only, host, .. }: &Summary) -> Option<String> {
+        let is_meant = |name: &String| name == self.name_for(*host) || (name == REAL && !self.is_simulator());
         if !only.is_empty() && !only.iter().any(is_meant) {
             return Some(format!("it runs only on {}", only.join(", ")));
         }
-        self.images.as_ref()?.unfit(*manager)
+        self.images.as_ref()?.unfit(*host)
     }
 
     pub fn run(&self, scenario: &Scenario) -> Result<Report> {
@@ -88,11 +88,11 @@ impl Target {
         }
     }
 
-    pub(super) fn witness(&self, manager: Manager) -> Witness<'_> {
+    pub(super) fn witness(&self, host: HostKind) -> Witness<'_> {
         match self.images {
             None => Witness::Simulator,
-            Some(_) if self.is_mixed => Witness::Mixed(self.name_for(manager)),
-            Some(_) => Witness::Image(self.name_for(manager)),
+            Some(_) if self.is_mixed => Witness::Mixed(self.name_for(host)),
+            Some(_) => Witness::Image(self.name_for(host)),
         }
     }
 }

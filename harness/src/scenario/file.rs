@@ -9,9 +9,9 @@ use serde::de::DeserializeOwned;
 use super::format::{ManagerWord, ScenarioKeys, Word};
 use super::loader::Memo;
 use super::project::{Folder, Place, read_text};
-use super::resolve::{Resolver, check_name, manager_of};
+use super::resolve::{Resolver, check_name, is_transactional, manager_of};
 use super::yaml::{self, Entries, Mark, Node};
-use super::{Loader, Manager, Scenario};
+use super::{HostKind, Loader, Manager, Scenario};
 use crate::catalog::Catalog;
 use crate::error::{InputError, Result};
 
@@ -34,7 +34,7 @@ pub struct ScenarioFile {
 pub struct Summary {
     pub tags: Vec<String>,
     pub only: Vec<String>,
-    pub manager: Manager,
+    pub host: HostKind,
 }
 
 impl ScenarioFile {
@@ -98,7 +98,10 @@ impl ScenarioFile {
         Ok(Summary {
             tags: self.inherited(keys, |keys| keys.get("tags"))?,
             only: only.into_iter().map(|target| target.value).collect(),
-            manager: manager_of(manager, transactional.as_ref()),
+            host: HostKind {
+                manager: manager_of(manager, transactional.as_ref()),
+                transactional: is_transactional(transactional.as_ref()),
+            },
         })
     }
 

@@ -21,7 +21,7 @@ pub use expectations::{CheckName, EVENT_VERBS, Expectations, FindingPattern, Ser
 pub use file::{ScenarioFile, Summary};
 pub use loader::Loader;
 pub use model::{
-    ApplyOptions, DeclaredCommand, Fault, Generation, HostSpec, Manager, RepoSettings, RpmBackend, Scenario,
+    ApplyOptions, DeclaredCommand, Fault, Generation, HostKind, HostSpec, Manager, RepoSettings, RpmBackend, Scenario,
     ServiceSpec, Side, Step, Transactional,
 };
 pub use project::{Place, read_text};

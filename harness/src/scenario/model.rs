@@ -29,7 +29,7 @@ pub struct Scenario {
 
 impl Scenario {
     pub fn summary(&self) -> Summary {
-        Summary { tags: self.tags.clone(), only: self.only.clone(), manager: self.host.manager }
+        Summary { tags: self.tags.clone(), only: self.only.clone(), host: self.host.kind() }
     }
 
     pub fn applies(&self) -> impl Iterator<Item = &ApplyOptions> {
@@ -72,6 +72,19 @@ pub enum Manager {
     Dnf,
     Dnf5,
     Zypper,
+}
+
+impl HostSpec {
+    pub fn kind(&self) -> HostKind {
+        HostKind { manager: self.manager, transactional: self.transactional.is_some() }
+    }
+}
+
+/// What decides which images fit a host.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct HostKind {
+    pub manager: Manager,
+    pub transactional: bool,
 }
 
 /// A host with a read-only root, which changes through `transactional-update`.

@@ -28,7 +28,7 @@ pub enum Switch {
     /// Into a new snapshot.
     Open { number: u32, base: u32 },
     /// Back to the live system.
-    Close { number: u32, fate: Fate },
+    Close { number: u32, base: u32, fate: Fate },
     /// The live system gets the running snapshot's `/usr`, `/etc` and `/boot`.
     Apply,
     /// A reboot into the running snapshot.

@@ -100,7 +100,7 @@ impl<P: Platform> Tool<'_, P> {
         let volumes = self.platform.volumes();
         match choice {
             Choice::Default => Ok(volumes.default),
-            Choice::Running => Ok(volumes.running),
+            Choice::Running => Ok(volumes.running()),
             Choice::LastGood => Ok(volumes.last_good),
             Choice::Number(number) if volumes.numbers().contains(&number) => Ok(number),
             Choice::Number(number) => Err(format!("there is no snapshot {number}")),

@@ -17,6 +17,7 @@ pub(super) enum Level {
 
 pub(super) struct Transaction {
     pub number: u32,
+    base: u32,
 }
 
 /// Why `transactional-update` won't start now, if it won't.
@@ -35,7 +36,7 @@ impl Transaction {
         let live = platform.read_disk()?;
         let (number, inside) = platform.volumes().open(base, live);
         platform.switch(Switch::Open { number, base }, inside)?;
-        Ok(Ok(Self { number }))
+        Ok(Ok(Self { number, base }))
     }
 
     /// Any write to the read-only part counts, whatever it leaves. The rpm database counts only if packages changed.
@@ -60,7 +61,7 @@ impl Transaction {
     pub fn close(self, platform: &mut impl Platform, fate: Fate, level: Level) -> HostResult<()> {
         let inside = platform.read_disk()?;
         let live = platform.volumes().close(self.number, &inside, fate);
-        platform.switch(Switch::Close { number: self.number, fate }, live)?;
+        platform.switch(Switch::Close { number: self.number, base: self.base, fate }, live)?;
         if fate == Fate::Default { platform.set_flag(Some(level.into())) } else { Ok(()) }
     }
 }

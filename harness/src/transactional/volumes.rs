@@ -113,6 +113,10 @@ impl<S: Clone + PartialEq> Volumes<S> {
         self.set_aside.is_some()
     }
 
+    pub fn running(&self) -> u32 {
+        self.running
+    }
+
     pub fn waits_for_reboot(&self) -> bool {
         self.default != self.booted
     }

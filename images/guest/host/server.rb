@@ -34,6 +34,10 @@ class Server
     @watcher.changes
   end
 
+  def touched
+    @watcher.touched
+  end
+
   def in_base(paths)
     paths.select { |path| @watcher.base?(path) || @watcher.base?("/usr#{path}") }
   end

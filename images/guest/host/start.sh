@@ -14,7 +14,8 @@ if [ ! -d $home/real ]; then
         ln -sf $home/host/shim.sh "$path"
     done
 fi
-until [ -S /run/systemd/private ]; do $home/real/sleep 0.01; done
+# No systemd comes to a transaction.
+until [ -S /run/systemd/private ] || [ -n "${TRANSACTIONAL_UPDATE-}" ]; do $home/real/sleep 0.01; done
 ruby=/opt/puppetlabs/puppet/bin/ruby
 [ -x $ruby ] || ruby=ruby
 exec $ruby --disable-gems $home/host/server.rb

@@ -46,6 +46,12 @@ class Watcher
     changed.map { |path, entry| [path.scrub, Files.describe(entry)] }
   end
 
+  # Each path that was written to, whatever came of it.
+  def touched
+    listen
+    @touched.map(&:scrub)
+  end
+
   # False if something changed of which there is no copy.
   def restore
     listen

@@ -13,10 +13,11 @@ pub use survey::{NEEDS, Survey};
 use testcontainers::bollard::models::ImageInspect;
 use testcontainers::bollard::query_parameters::{InspectImageOptions, RemoveImageOptions};
 
+use self::stock::TRANSACTIONAL;
 use super::Sandbox;
 use super::engine::Engine;
 use crate::error::EnvironmentError;
-use crate::scenario::Manager;
+use crate::scenario::{HostKind, Manager};
 
 const SMOKE_TEST: &str = include_str!("../../../../images/smoke-test.sh");
 /// Holds a stock image's [`Survey`], so that no run has to take it again.
@@ -30,6 +31,8 @@ pub struct Image {
     /// The engine's id, which stands for its content.
     pub id: String,
     pub manager: Manager,
+    /// Its hosts get a read-only root, snapshots and the stand-in for `transactional-update`.
+    pub transactional: bool,
     /// `image` and each tool → its version, for the report.
     pub tools: BTreeMap<String, String>,
 }
@@ -41,21 +44,26 @@ pub enum Fit {
     Unfit(String),
 }
 
-/// `target`, or for `real` the first stock image with this manager.
-pub fn name_for(target: &str, manager: Manager) -> &str {
-    STOCK.iter().find(|stock| target == "real" && stock.manager == manager).map_or(target, |stock| stock.name)
+/// `target`, or for `real` the first stock image for this kind of host.
+pub fn name_for(target: &str, kind: HostKind) -> &str {
+    let fits = |stock: &&Stock| stock.manager == kind.manager && (stock.name == TRANSACTIONAL) == kind.transactional;
+    STOCK.iter().filter(|_| target == "real").find(fits).map_or(target, |stock| stock.name)
 }
 
-/// The image that `target` means for a scenario with this manager. A stock image that doesn't fit is not built.
-pub fn for_target(target: &str, manager: Manager) -> Result<Fit, EnvironmentError> {
-    let name = name_for(target, manager);
+/// The image that `target` means for this kind of host. A stock image that doesn't fit is not built.
+pub fn for_target(target: &str, kind: HostKind) -> Result<Fit, EnvironmentError> {
+    let (name, HostKind { manager, transactional }) = (name_for(target, kind), kind);
     let offered = match Stock::named(name) {
+        Some(_) if transactional != (name == TRANSACTIONAL) => {
+            let what = if transactional { "transactional" } else { "not transactional" };
+            return Ok(Fit::Unfit(format!("the scenario's host is {what}, unlike {name}")));
+        }
         Some(stock) => stock.manager,
         None => Image::named(name)?.manager,
     };
     // dnf5 takes over dnf's command lines, and the same scenarios on both are how their differences are found.
     if offered == manager || (offered, manager) == (Manager::Dnf5, Manager::Dnf) {
-        return Image::named(name).map(Fit::Fits);
+        return Image::named(name).map(|image| Fit::Fits(Image { transactional, ..image }));
     }
     let [manager, offered] = [manager, offered].map(|manager| format!("{manager:?}").to_lowercase());
     Ok(Fit::Unfit(format!("the scenario's manager is {manager}, and {name} has {offered}")))
@@ -126,7 +134,13 @@ impl Found {
             Some(manager) if lacking.is_empty() => {
                 let mut tools = self.survey.versions();
                 tools.insert("image".into(), self.reference.clone());
-                Ok(Image { name: name.into(), id: self.id.clone(), manager, tools })
+                Ok(Image {
+                    name: name.into(),
+                    id: self.id.clone(),
+                    manager,
+                    transactional: name == TRANSACTIONAL,
+                    tools,
+                })
             }
             _ => {
                 Err(EnvironmentError::new(format!("the image `{name}` lacks {lacking}; see `pkgdrill doctor {name}`")))
@@ -160,7 +174,10 @@ mod tests {
     #[case("dnf4", Manager::Zypper, "the scenario's manager is zypper, and dnf4 has dnf")]
     #[case("dnf4-bookworm", Manager::Dnf5, "the scenario's manager is dnf5, and dnf4-bookworm has dnf")]
     #[case("zypper", Manager::Dnf, "the scenario's manager is dnf, and zypper has zypper")]
+    #[case("transactional", Manager::Zypper, "the scenario's host is not transactional, unlike transactional")]
     fn a_misfit_is_known_without_an_engine(#[case] target: &str, #[case] manager: Manager, #[case] expected: &str) {
-        assert!(matches!(for_target(target, manager), Ok(Fit::Unfit(reason)) if reason == expected));
+        assert!(
+            matches!(for_target(target, HostKind { manager, transactional: false }), Ok(Fit::Unfit(reason)) if reason == expected)
+        );
     }
 }

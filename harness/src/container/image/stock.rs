@@ -41,11 +41,15 @@ const OLD_EL: &[&str] = &["common", "el", "yumrepo"];
 const DNF5_EL: &[&str] = &["common", "el", "dnf5"];
 const SLES: &[&str] = &["common", "sles"];
 
+/// It is the build of `zypper`, on which the sandbox lays snapshots.
+pub(super) const TRANSACTIONAL: &str = "transactional";
+
 /// The target `real` is the first of these that has the scenario's manager.
 pub const STOCK: &[Stock] = &[
     Stock { name: "dnf4", suite: "trixie", manager: Manager::Dnf, packages: DNF, layers: EL },
     Stock { name: "dnf5", suite: "forky", manager: Manager::Dnf5, packages: &["dnf5"], layers: DNF5_EL },
     Stock { name: "zypper", suite: "trixie", manager: Manager::Zypper, packages: ZYPPER, layers: SLES },
+    Stock { name: TRANSACTIONAL, suite: "trixie", manager: Manager::Zypper, packages: ZYPPER, layers: SLES },
     Stock { name: "dnf4-bookworm", suite: "bookworm", manager: Manager::Dnf, packages: DNF, layers: OLD_EL },
     Stock { name: "zypper-bookworm", suite: "bookworm", manager: Manager::Zypper, packages: ZYPPER, layers: SLES },
 ];
@@ -64,7 +68,7 @@ impl Stock {
 
     /// The engine's name for every build of this image.
     pub(super) fn repository(&self) -> String {
-        format!("pkgdrill-{}", self.name)
+        format!("pkgdrill-{}", if self.name == TRANSACTIONAL { "zypper" } else { self.name })
     }
 
     /// Whether pkgdrill gave this name, rather than the user.
@@ -131,8 +135,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_image_has_a_key_of_its_own() {
-        assert!(STOCK.iter().map(|stock| stock.tag().replace(&stock.repository(), "")).all_unique());
+    fn every_build_has_a_key_of_its_own() {
+        assert_eq!(Stock::named(TRANSACTIONAL).unwrap().tag(), Stock::named("zypper").unwrap().tag());
+        assert!(
+            STOCK
+                .iter()
+                .filter(|stock| stock.name != TRANSACTIONAL)
+                .map(|stock| stock.tag().replace(&stock.repository(), ""))
+                .all_unique()
+        );
     }
 
     #[test]

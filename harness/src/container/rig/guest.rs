@@ -12,6 +12,7 @@ use crate::container::{Sandbox, Stream};
 use crate::error::EnvironmentError;
 use crate::host::{FileOutcome, HostResult, Output};
 use crate::report::{Entry, EntryKind};
+use crate::transactional;
 
 static SCRIPTS: Dir = include_dir!("$CARGO_MANIFEST_DIR/images/guest");
 
@@ -31,6 +32,8 @@ pub struct Guest {
     stream: Stream,
     /// They go out with the next `wait`.
     answers: Vec<(Pid, String)>,
+    /// What every job gets on top of its own.
+    environment: BTreeMap<String, String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -110,8 +113,14 @@ impl Guest {
 
     pub fn start(sandbox: &Sandbox) -> HostResult<Self> {
         let script = format!("{HOME}/host/start.sh");
-        let words: Vec<&str> = [script.as_str()].into_iter().chain(SHIMMED).collect();
-        Ok(Self { stream: sandbox.spawn(&words)?, answers: Vec::new() })
+        let words: Vec<&str> = [script.as_str()].into_iter().chain(SHIMMED).chain(transactional::PROGRAMS).collect();
+        Ok(Self { stream: sandbox.spawn(&words)?, answers: Vec::new(), environment: BTreeMap::new() })
+    }
+
+    /// A second server, in the open transaction.
+    pub fn start_inside(sandbox: &Sandbox, environment: BTreeMap<String, String>) -> HostResult<Self> {
+        let stream = sandbox.spawn_inside(&["TRANSACTIONAL_UPDATE=true", &format!("{HOME}/host/start.sh")])?;
+        Ok(Self { stream, answers: Vec::new(), environment })
     }
 
     /// `request` is a tuple of the name of a method of the server and its arguments.
@@ -160,6 +169,8 @@ impl Guest {
     }
 
     pub fn spawn(&mut self, job: &Job) -> HostResult<Pid> {
+        let mut job = job.clone();
+        job.environment.extend(self.environment.clone());
         self.request(("start", job))
     }
 

@@ -15,6 +15,8 @@ use crate::rpm::{Nevra, Package, ScriptPhase};
 pub struct Journal {
     events: Vec<Event>,
     pub by: Option<Arc<str>>,
+    /// A transaction is open, and the packages and files here are its own.
+    pub inside: bool,
     /// In the order of installation.
     pub installed: IndexMap<Nevra, Arc<Package>>,
     pub files: BTreeMap<String, Entry>,
@@ -43,7 +45,7 @@ impl Journal {
     pub fn record(&mut self, action: Action) {
         let scriptlet = self.scriptlets.last().cloned();
         let transaction = (scriptlet.is_some() || action.package().is_some()).then_some(self.transaction.1);
-        self.events.push(Event { action, by: self.by.clone(), transaction, scriptlet, inside: false });
+        self.events.push(Event { action, by: self.by.clone(), transaction, scriptlet, inside: self.inside });
     }
 
     /// Notes changes of files; `silently` for those that are rpm's own or the set-up's.

@@ -177,7 +177,7 @@ impl Machine<'_> {
         self.kill_if_due()
     }
 
-    fn command_timed_out(&self) -> bool {
+    pub fn command_timed_out(&self) -> bool {
         self.activity.command.as_ref().is_some_and(|command| command.timed_out)
     }
 
@@ -210,15 +210,23 @@ impl Machine<'_> {
         Ok(true)
     }
 
+    /// Finds the process of the real agent's command.
+    pub fn identify_command(&mut self) -> HostResult<()> {
+        if let Some(Running { pid: pid @ None, .. }) = &mut self.activity.command {
+            let processes = self.station.guest.processes()?;
+            *pid = processes.iter().find(|process| Some(process.parent) == self.activity.agent).map(|found| found.pid);
+        }
+        Ok(())
+    }
+
     /// Gives the process that a timeout ended. Like Puppet, it spares that one's children, unless real time ran out.
     fn strike(&mut self, limit: Limit, signal: &str) -> HostResult<Option<Pid>> {
         self.clock.set(limit, None);
+        self.identify_command()?;
         let (Limit::Timeout, Some(command)) = (limit, &mut self.activity.command) else {
             return self.cut_off(Ending::Deadline).map(|()| None);
         };
         let processes = self.station.guest.processes()?;
-        let of_agent = processes.iter().find(|process| Some(process.parent) == self.activity.agent);
-        command.pid = command.pid.or(of_agent.map(|process| process.pid));
         command.timed_out = true;
         // The children get as long as the tools' own work may take.
         self.clock.set(Limit::Timeout, Some(Duration::ZERO));

@@ -13,14 +13,16 @@ use super::guest::{Changes, Job, Pid, STATE, Upload};
 use super::journal::Journal;
 use super::listening::Activity;
 use super::station::{AWAIT_BOOT, Station, succeeded};
+use super::transactional::Snapshots;
 use crate::agent::batch::Rules;
 use crate::container::rpms;
 use crate::error::EnvironmentError;
 use crate::host::{Boot, Fake, HostResult, setup};
 use crate::manager::Memory;
-use crate::report::{Action, HostState, Observation, UnitState};
+use crate::report::{Action, Entry, HostState, Observation, UnitState};
 use crate::rpm::{Nevra, Package, Repo};
 use crate::scenario::{Fault, Manager, Scenario};
+use crate::transactional;
 
 pub struct Machine<'a> {
     pub station: Station,
@@ -49,6 +51,8 @@ pub struct Machine<'a> {
     pub modulepath: Vec<PathBuf>,
     /// The files that the tools are loaded from are as the image has them.
     pub tools_untouched: bool,
+    /// On a transactional host, once it is set up.
+    pub snapshots: Option<Snapshots>,
 }
 
 impl<'a> Machine<'a> {
@@ -73,11 +77,13 @@ impl<'a> Machine<'a> {
             memory: Memory::default(),
             modulepath: Vec::new(),
             tools_untouched: true,
+            snapshots: None,
         }
     }
 
     pub fn may_fork(&self) -> bool {
-        !self.options.fresh && self.tools_untouched
+        // A fork would stay on the live system.
+        !self.options.fresh && self.tools_untouched && self.scenario.host.transactional.is_none()
     }
 
     /// Loads dnf if this scenario can use it so, and says whether it can.
@@ -114,6 +120,7 @@ impl<'a> Machine<'a> {
         self.systemctl(&["start"], running)?;
         self.station.guest.put(&furniture::conditions(scenario))?;
         self.take_changes()?;
+        self.take_first_snapshot()?;
         self.journal.take_events();
         Ok(())
     }
@@ -136,9 +143,9 @@ impl<'a> Machine<'a> {
 
     pub fn set_fault(&mut self, fault: &Fault) -> HostResult<()> {
         let before = std::mem::replace(&mut self.fault, fault.clone());
-        if before.repo_down != fault.repo_down && !self.repos.is_empty() {
-            let away = format!("{STATE}/repos");
-            let (from, to) = if fault.repo_down { ("/repos", away.as_str()) } else { (away.as_str(), "/repos") };
+        for Repo { name, .. } in self.repos.iter().filter(|_| before.repo_down != fault.repo_down) {
+            let (home, away) = (format!("/repos/{name}"), format!("/repos/.out of reach/{name}"));
+            let (from, to) = if fault.repo_down { (home, away) } else { (away, home) };
             self.station.guest.request::<()>(("rename", from, to))?;
         }
         if before.lock_held != fault.lock_held {
@@ -152,7 +159,11 @@ impl<'a> Machine<'a> {
     }
 
     fn hold_locks(&mut self, held: bool) -> HostResult<()> {
-        let rpm_lock = if held { Some(self.chore(["rpm", "--eval", "%{_rpmlock_path}"])?) } else { None };
+        let rpm_lock = if held && self.snapshots.is_none() {
+            Some(self.chore(["rpm", "--eval", "%{_rpmlock_path}"])?)
+        } else {
+            None
+        };
         let holder: Pid =
             self.station.guest.request(("hold", rpm_lock.iter().map(|path| path.trim()).collect_vec()))?;
         let pid = if held { format!("{holder}\n") } else { String::new() };
@@ -160,6 +171,10 @@ impl<'a> Machine<'a> {
     }
 
     pub fn reboot(&mut self) -> HostResult<()> {
+        if self.snapshots.is_some() { transactional::reboot(self) } else { self.restart() }
+    }
+
+    pub fn restart(&mut self) -> HostResult<()> {
         let booting = format!("{STATE}/booting");
         self.station.wear.spoiled = true;
         self.station.guest.put(&[Upload::new(&booting, "")])?;
@@ -182,7 +197,7 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn read_afresh(&mut self, paths: Vec<String>) -> HostResult<()> {
+    pub fn read_afresh(&mut self, paths: Vec<String>) -> HostResult<()> {
         let entries = self.station.guest.entries(&paths.iter().map(String::as_str).collect_vec())?;
         self.note_changes(paths.into_iter().zip(entries).collect(), true);
         Ok(())
@@ -202,13 +217,21 @@ impl<'a> Machine<'a> {
 
     /// The services that have a unit file.
     pub fn known_units(&self) -> BTreeSet<String> {
-        let shipped = self.journal.installed.values().flat_map(|package| &package.services);
+        self.units_among(self.journal.installed.values(), &self.journal.files)
+    }
+
+    pub fn units_among<'p>(
+        &self,
+        packages: impl Iterator<Item = &'p Arc<Package>>,
+        files: &BTreeMap<String, Entry>,
+    ) -> BTreeSet<String> {
+        let shipped = packages.flat_map(|package| &package.services);
         let in_unit_folder = |folder: &str| folder.ends_with("/systemd/system");
-        let written = self.journal.files.keys().filter_map(|path| {
+        let written = files.keys().filter_map(|path| {
             path.strip_suffix(".service")?.rsplit_once('/').filter(|(folder, _)| in_unit_folder(folder))
         });
         let mut names: BTreeSet<String> = written.map(|(_, name)| name.to_owned()).collect();
-        names.extend(shipped.chain(self.scenario.host.services.keys()).cloned());
+        names.extend(shipped.cloned().chain(self.scenario.host.services.keys().cloned()));
         names.retain(|name| !name.ends_with('@'));
         names
     }
@@ -239,7 +262,7 @@ impl<'a> Machine<'a> {
             files: self.journal.files.clone(),
             units,
             command_places: self.command_places.clone(),
-            pending: None,
+            pending: self.pending_state()?.map(Arc::new),
         };
         Ok(Observation { events: self.journal.take_events(), state, ..std::mem::take(&mut self.observation) })
     }

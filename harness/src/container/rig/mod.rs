@@ -17,6 +17,7 @@ mod programs;
 mod puppet;
 mod station;
 mod system;
+mod transactional;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Component, Path, PathBuf};
@@ -46,9 +47,11 @@ pub struct Options {
 /// Hands out rigs, and keeps their containers warm in between.
 pub struct Containers {
     options: Options,
-    /// By image.
-    idle: Mutex<HashMap<String, Vec<Station>>>,
+    idle: Mutex<Idle>,
 }
+
+/// By image, and by whether they are transactional.
+type Idle = HashMap<(String, bool), Vec<Station>>;
 
 pub struct ContainerRig<'a> {
     containers: &'a Containers,
@@ -70,7 +73,7 @@ impl Containers {
     }
 
     pub fn start<'a>(&'a self, scenario: &'a Scenario, image: &Image) -> HostResult<ContainerRig<'a>> {
-        let used = self.idle().get_mut(&image.id).and_then(Vec::pop);
+        let used = self.idle().get_mut(&(image.id.clone(), image.transactional)).and_then(Vec::pop);
         // A container that can't be cleaned is no loss: another takes its place.
         let station = used.and_then(|used| used.clean().ok()).map_or_else(|| Station::start(image), Ok)?;
         let mut machine = Machine::new(station, scenario, image.manager, &self.options);
@@ -90,7 +93,7 @@ impl Containers {
         })
     }
 
-    fn idle(&self) -> MutexGuard<'_, HashMap<String, Vec<Station>>> {
+    fn idle(&self) -> MutexGuard<'_, Idle> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -139,6 +142,7 @@ impl Rig for ContainerRig<'_> {
                 .or(self.batches.then_some(Fake::Agent))
                 .map(|fake| ("fake".to_owned(), if fake == Fake::Agent { "agent" } else { "manager" }.to_owned())),
         );
+        tools.extend(self.image.transactional.then(|| ("transactional-update".into(), "stand-in".into())));
         tools
     }
 
@@ -146,14 +150,21 @@ impl Rig for ContainerRig<'_> {
         let fake = self.batches.then_some(Fake::Agent).or(self.containers.options.fake);
         let (mut report, log) = self.act(|machine, agent| {
             machine.rules = agent.bind(Some(options), &machine.repos, &machine.scenario.host.installed);
-            machine.step(options.deadline, |machine| match (&*options.catalog, fake) {
+            let mut log = String::new();
+            let run = |machine: &mut Machine| match (&*options.catalog, fake) {
                 (_, Some(Fake::Agent)) => {
                     let mut report = agent.apply(options, machine)?;
                     machine.activity.cut.inspect(|ending| ending.cut_short(&mut report, machine.journal.by.as_deref()));
-                    Ok((report, String::new()))
+                    Ok(report)
                 }
-                (Catalog::Puppet(catalog), _) => puppet::apply(machine, catalog, options),
-            })
+                (Catalog::Puppet(catalog), _) => puppet::apply(machine, catalog, options).map(|(report, printed)| {
+                    log = printed;
+                    report
+                }),
+            };
+            let report =
+                machine.step(options.deadline, |machine| crate::transactional::apply(machine, options, run))?;
+            Ok((report, log))
         })?;
         report.notes.extend(
             self.batches.then(|| "batching implies --fake agent: the built-in agent applied the catalog".into()),
@@ -193,7 +204,11 @@ impl Rig for ContainerRig<'_> {
 impl Drop for ContainerRig<'_> {
     fn drop(&mut self) {
         if let Some(machine) = self.machine.take().filter(|_| !self.retired && !std::thread::panicking()) {
-            self.containers.idle().entry(self.image.id.clone()).or_default().push(machine.into_station());
+            self.containers
+                .idle()
+                .entry((self.image.id.clone(), self.image.transactional))
+                .or_default()
+                .push(machine.into_station());
         }
     }
 }

@@ -58,7 +58,9 @@ impl Machine<'_> {
     /// Where packages would overwrite the image's own programs and libraries.
     fn taken_paths<'p>(&mut self, packages: impl IntoIterator<Item = &'p Package>) -> HostResult<HashSet<String>> {
         let paths = packages.into_iter().flat_map(|package| package.files.keys());
-        self.station.guest.request(("in_base", paths.filter(|path| !path.starts_with("/etc/")).collect_vec()))
+        // After a reboot the watcher takes the scenario's own files for the image's.
+        let paths = paths.filter(|path| !path.starts_with("/etc/") && !self.journal.files.contains_key(*path));
+        self.station.guest.request(("in_base", paths.collect_vec()))
     }
 
     fn upload_rpms(&mut self, folder: &str, packages: &[Arc<Package>]) -> HostResult<Vec<rpmrepo_metadata::Package>> {

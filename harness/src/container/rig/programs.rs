@@ -11,9 +11,9 @@ use super::station::real_program;
 use crate::agent::batch::plugin;
 use crate::error::EnvironmentError;
 use crate::host::{Fake, HostResult, Output};
-use crate::manager;
 use crate::report::CommandRecord;
 use crate::scenario::Manager;
+use crate::{manager, transactional};
 
 /// The shim goes on to the real program.
 const PASS: String = String::new();
@@ -61,6 +61,12 @@ impl Machine<'_> {
                     Output::default()
                 }
                 _ => return Ok(PASS),
+            },
+            // In a transaction the real ones find themselves in a chroot, and leave systemd alone.
+            "systemctl" | "reboot" | "shutdown" if self.journal.inside => return Ok(PASS),
+            _ if transactional::PROGRAMS.contains(&name) => match self.snapshots {
+                Some(_) => transactional::answer(self, name, arguments)?,
+                None => return Ok(PASS),
             },
             "systemctl" if verb != Some("reboot") => {
                 self.note_systemctl(verb, arguments);

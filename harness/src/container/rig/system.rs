@@ -113,7 +113,7 @@ impl System for Machine<'_> {
     }
 
     fn is_read_only(&self) -> bool {
-        false
+        self.snapshots.is_some() && !self.journal.inside
     }
 
     fn assume(&mut self, what: String) {

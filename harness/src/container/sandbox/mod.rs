@@ -10,12 +10,14 @@
 //! nested namespaces, on an overlay in memory. That is the host, and nothing on it ever holds `SYS_ADMIN`.
 
 mod container;
+mod mount;
 mod stream;
 
 use std::io::{BufRead, Write};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+pub use mount::Mount;
 pub use stream::Stream;
 use testcontainers::bollard::container::AttachContainerResults;
 use testcontainers::bollard::exec::StartExecResults;
@@ -29,6 +31,7 @@ use crate::host::Output;
 const KEEPER_SCRIPT: &str = include_str!("../../../../images/sandbox/keeper.sh");
 const ENTER_SCRIPT: &str = include_str!("../../../../images/sandbox/enter.sh");
 const CONFINE_SCRIPT: &str = include_str!("../../../../images/sandbox/confine.rb");
+const SNAPSHOTS_SCRIPT: &str = include_str!("../../../../images/sandbox/snapshots.sh");
 /// Where the keeper puts [`ENTER_SCRIPT`].
 const ENTER: [&str; 2] = ["/bin/bash", "/run/pkgdrill/enter"];
 const DISK_SIZE: &str = "2g";
@@ -45,7 +48,9 @@ impl Sandbox {
     pub fn start(image: &Image) -> Result<Self, EnvironmentError> {
         let expiry = Instant::now() + sweep::LIFETIME;
         let seconds = sweep::LIFETIME.as_secs().to_string();
-        let command = ["/bin/bash", "-c", KEEPER_SCRIPT, "keeper", &seconds, DISK_SIZE, ENTER_SCRIPT, CONFINE_SCRIPT];
+        let snapshots = if image.transactional { SNAPSHOTS_SCRIPT } else { "" };
+        let command =
+            ["/bin/bash", "-c", KEEPER_SCRIPT, "keeper", &seconds, DISK_SIZE, ENTER_SCRIPT, CONFINE_SCRIPT, snapshots];
         let (container, mut keeper) = Container::launch(&image.id, &command, Rights::Mounting)?;
         keeper.set_patience(KEEPER_PATIENCE);
         let sandbox = Self { container, keeper: Mutex::new(keeper), expiry };
@@ -81,6 +86,16 @@ impl Sandbox {
     /// Starts a program on the host and leaves it running.
     pub fn spawn(&self, words: &[impl AsRef<str>]) -> Result<Stream, EnvironmentError> {
         self.begin_exec(words, true).map(|(_, stream)| stream).or_else(|error| self.check_alive().and(Err(error)))
+    }
+
+    /// Like `spawn`, in the snapshot that [`Mount::Open`] mounted.
+    pub fn spawn_inside(&self, words: &[&str]) -> Result<Stream, EnvironmentError> {
+        self.spawn(&[&["--inside"], words].concat())
+    }
+
+    /// Only on a transactional image.
+    pub fn mount(&self, mount: &Mount) -> Result<(), EnvironmentError> {
+        self.ask_keeper(&format!("mount {mount}\n"))
     }
 
     /// Unpacks a tar archive at the host's root. Folders that exist, and links to folders, stay as they are.

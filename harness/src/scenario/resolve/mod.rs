@@ -19,7 +19,7 @@ use super::{ApplyOptions, DeclaredCommand, Fault, Loader, Scenario, ScenarioFile
 use crate::error::{Error, InputError, Result};
 use catalog::InForce;
 use expect::Vocabulary;
-pub use host::manager_of;
+pub use host::{is_transactional, manager_of};
 pub use names::check_name;
 
 const MAX_STEPS: usize = 10_000;
