@@ -30,7 +30,7 @@ jobs:
       - uses: actions/checkout@v4
       - uses: ./.github/actions/prepare
       # The job below runs the scenarios in images.
-      - run: "scripts/test -- --skip dnf4:: --skip dnf5:: --skip zypper::"
+      - run: "scripts/test -- --skip dnf4:: --skip dnf5:: --skip zypper:: --skip transactional::"
 
   images:
     runs-on: ubuntu-latest
@@ -38,7 +38,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        image: [dnf4, zypper]
+        image: [dnf4, zypper, transactional]
         shard: [1, 2]
     steps:
       - uses: actions/checkout@v4

@@ -132,7 +132,9 @@ pub fn state_lines(host: &HostState) -> Vec<String> {
             .collect();
         format!("unit {name} {}", traits.iter().join(" ")).trim_end().to_owned()
     });
-    packages.chain(files).chain(units).collect()
+    let pending = host.pending.iter().flat_map(|pending| state_lines(pending)).map(|line| format!("pending {line}"));
+    let waiting = host.pending.iter().map(|_| "a snapshot is pending".to_owned());
+    packages.chain(files).chain(units).chain(waiting).chain(pending).collect()
 }
 
 fn describe(entry: &Entry) -> String {

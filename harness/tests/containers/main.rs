@@ -24,6 +24,7 @@ mod new_manager;
 mod plan;
 mod rig;
 mod site;
+mod transactions;
 
 const MODULES: &[&[Test]] = &[
     comparing::TESTS,
@@ -33,6 +34,7 @@ const MODULES: &[&[Test]] = &[
     new_manager::TESTS,
     plan::TESTS,
     rig::TESTS,
+    transactions::TESTS,
 ];
 
 fn main() -> ExitCode {

@@ -4,6 +4,7 @@ mod graph;
 mod graph_resources;
 mod packages;
 mod packages_wider;
+mod transactional;
 
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -25,6 +26,8 @@ pub enum Kind {
     Dnf5,
     /// Package sets under zypper.
     Zypper,
+    /// Transactions, rollbacks and reboots on a transactional host.
+    Transactional,
 }
 
 impl Kind {
@@ -34,6 +37,7 @@ impl Kind {
             Self::Dnf => packages(seed, Manager::Dnf),
             Self::Dnf5 => packages(seed, Manager::Dnf5),
             Self::Zypper => packages(seed, Manager::Zypper),
+            Self::Transactional => transactional::transactional(seed),
         }
     }
 }
