@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::evidence::{Evidence, Step};
 use super::words;
-use crate::report::{Action, Event, Finding, HostState};
+use crate::report::{Action, Event, Finding, HostState, StepKind};
 use crate::scenario::CheckName;
 use crate::transactional::Zone;
 
@@ -116,6 +116,12 @@ fn explain(steps: &[Step], broken: Promise) -> (String, String) {
             "the health check failed, and the host went back to its last good snapshot".to_owned(),
             "mend what makes the health check fail",
         ),
+        (_, Some(step)) if matches!(&step.report.kind, StepKind::Run { command, .. } if command.contains("rollback")) => {
+            (
+                format!("{} rolled back to a snapshot that lacks it", step.label),
+                "make the change again after the reboot",
+            )
+        }
         (_, Some(step)) if !broken.event.inside => (
             format!("after {}, the default snapshot has its own version of it, which wins", step.label),
             "change each file in /etc from one side only, or reboot in between",

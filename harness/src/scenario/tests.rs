@@ -159,7 +159,7 @@ fn variants_share_a_catalog_and_are_summed_up_without_loading() {
     let [own, same] = [None, Some("same")].map(|variant| file.load(variant, &loader()).unwrap());
     assert!(Arc::ptr_eq(catalog_at(&own, 0), catalog_at(&same, 0)));
     let summary = file.summary(Some("same")).unwrap();
-    assert_eq!((summary.tags, summary.manager), (vec!["other".into()], Manager::Zypper));
+    assert_eq!((summary.tags, summary.host.manager), (vec!["other".into()], Manager::Zypper));
 }
 
 #[test]
