@@ -56,11 +56,16 @@ pub struct SiteOptions {
 }
 
 impl SiteOptions {
-    /// The scenario at `path`, or what `check` makes of the catalog there.
-    pub fn scenario(&self, path: &Path, catalog: CatalogOptions, loader: &Loader) -> Result<Scenario> {
+    /// The scenario at `path`, or what `check` makes of the catalog there on the site that `adapt` gives.
+    pub fn scenario(
+        &self,
+        path: &Path,
+        catalog: CatalogOptions,
+        loader: &Loader,
+        adapt: fn(Site) -> Site,
+    ) -> Result<Scenario> {
         let Some((file, variant)) = scenario_and_variant(path) else {
-            return Ok(self
-                .site(loader)?
+            return Ok(adapt(self.site(loader)?)
                 .scenario(&path.to_string_lossy(), catalog.sources(self.manager).load(path, loader)?));
         };
         if !self.repos.is_empty() || self.installed.is_some() || self.manager.is_some() {

@@ -11,6 +11,7 @@ use super::{Verdict, print, say};
 use crate::error::Result;
 use crate::render::printable;
 use crate::run::Plan;
+use crate::scenario::Site;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -34,7 +35,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { path, site, catalog, load }: Arguments) -> Result<Verdict> {
     let loader = load.loader();
-    let scenario = site.scenario(&path, catalog, &loader)?;
+    let scenario = site.scenario(&path, catalog, &loader, Site::or_bare)?;
     let plan = Plan::of(&scenario)?;
     if let Some(why) = &plan.failure {
         say(&printable(&format!("{}\n", why.trim_end())));

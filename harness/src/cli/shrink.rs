@@ -54,7 +54,7 @@ fn finding(text: &str) -> Result<FindingPattern, InputError> {
 
 pub fn run(Arguments { path, finding, output, on, site, catalog, load }: Arguments) -> Result<Verdict> {
     let loader = load.loader();
-    let scenario = site.scenario(&path, catalog, &loader)?;
+    let scenario = site.scenario(&path, catalog, &loader, std::convert::identity)?;
     let target = Target::new(&on, &TargetOptions::default())?;
     let yaml = shrink_finding(&scenario, finding.as_ref(), &target, &loader)?.to_yaml();
     match output {

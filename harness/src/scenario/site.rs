@@ -136,6 +136,15 @@ impl Site {
         Self { repos, installed, manager, assumed: assumed.into_iter().collect() }
     }
 
+    /// Without a list of what is installed, it takes the host to have nothing, stand-ins included.
+    pub fn or_bare(mut self) -> Self {
+        if self.installed.is_none() {
+            self.installed = Some(Vec::new());
+            self.assumed.push("no package is installed, since --installed names none".to_owned());
+        }
+        self
+    }
+
     /// The scenario that applies `catalog` until the host settles.
     pub fn scenario(&self, name: &str, catalog: Arc<Catalog>) -> Scenario {
         let manager = self.manager.unwrap_or(if is_for_suse(&catalog) { Manager::Zypper } else { Manager::Dnf });

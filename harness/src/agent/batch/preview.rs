@@ -7,11 +7,13 @@ use itertools::Itertools;
 use crate::rpm::{Evr, Nevra};
 use crate::scenario::Manager;
 
-/// Each package by name, with its versions where the manager tells them.
-#[derive(Debug, Default, PartialEq)]
+/// Each package by name, with its version where the manager tells it.
+type Listed = HashMap<String, Vec<Option<Evr>>>;
+
+#[derive(Debug, Default)]
 pub struct Preview {
-    arriving: HashMap<String, Vec<Evr>>,
-    leaving: HashMap<String, Vec<Evr>>,
+    arriving: Listed,
+    leaving: Listed,
 }
 
 impl Preview {
@@ -37,10 +39,10 @@ impl Preview {
             _ => return,
         };
         for word in words {
-            side.entry((*word).into()).or_default();
+            side.entry((*word).into()).or_default().push(None);
             // A package whose builds go side by side comes with its version.
             if let Ok(Nevra { name, evr, .. }) = word.parse() {
-                side.entry(name).or_default().push(evr);
+                side.entry(name).or_default().push(Some(evr));
             }
         }
     }
@@ -61,7 +63,7 @@ impl Preview {
                 _ => continue,
             };
             let side = if removes || is_replaced { &mut self.leaving } else { &mut self.arriving };
-            side.entry(name.into()).or_default().push(Evr::parse(evr));
+            side.entry(name.into()).or_default().push(Some(Evr::parse(evr)));
         }
     }
 
@@ -75,8 +77,8 @@ impl Preview {
     }
 }
 
-fn lists(side: &HashMap<String, Vec<Evr>>, build: &Nevra) -> bool {
-    side.get(&build.name).is_some_and(|versions| versions.is_empty() || versions.contains(&build.evr))
+fn lists(side: &Listed, build: &Nevra) -> bool {
+    side.get(&build.name).into_iter().flatten().any(|told| told.as_ref().is_none_or(|evr| *evr == build.evr))
 }
 
 #[cfg(test)]
@@ -91,7 +93,7 @@ mod tests {
     const DNF5: &str = "Removing:\n app  x86_64 1.0-1 <unknown> 0.0 B\n\
                         Installing:\n new  noarch 1:2.0-1 base 0.0 B\n   replacing old noarch 1.0-1 <unknown> 0.0 B\n";
     const ZYPPER: &str = "The following package update will NOT be installed:\n  other\n\n\
-                          The following NEW package is going to be installed:\n  new\n\n\
+                          The following NEW package is going to be installed:\n  new new-doc-html\n\n\
                           The following 2 packages are going to be REMOVED:\n  app-1.0-1\n  old\n";
 
     #[rstest]

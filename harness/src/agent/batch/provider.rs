@@ -1,5 +1,6 @@
 //! Package resources under batching. It lists what is installed once, and again only after that may have changed.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 
 use itertools::Itertools;
@@ -7,11 +8,11 @@ use itertools::Itertools;
 use super::Rules;
 use super::line::INSTALL_REMOVE;
 use super::plugin::warnings;
-use crate::agent::machine::{Attempt, Machine, expect_success, fail};
+use crate::agent::machine::{Attempt, Machine, caught, expect_success, fail};
 use crate::catalog::PackageWish;
 use crate::catalog::puppet::types::{Package, PackageEnsure, PackageProvider};
 use crate::manager::is_glob;
-use crate::rpm::{Evr, Nevra};
+use crate::rpm::{Comparison, Evr, Nevra};
 use crate::scenario::Manager;
 
 type Builds = HashMap<String, Vec<Nevra>>;
@@ -20,8 +21,8 @@ pub struct Provider<'a> {
     rules: &'a Rules,
     /// By name, oldest first.
     installed: Option<Builds>,
-    /// What the manager offers, by the options that it was asked with.
-    updates: HashMap<Vec<String>, Builds>,
+    /// What the manager offers, or why it could not say, by the options that it was asked with.
+    updates: HashMap<Vec<String>, Result<Builds, String>>,
     /// What each name had before the first of this run's transactions that changed it.
     moved: Builds,
     pub notes: Vec<String>,
@@ -93,10 +94,11 @@ impl<'a> Provider<'a> {
         let Some(newest) = current.last().filter(|_| package.ensure == PackageEnsure::Latest) else { return Ok(None) };
         let options = package.repo_options();
         if !self.updates.contains_key(&options) {
-            self.updates.insert(options.clone(), list_updates(&options, machine)?);
+            self.updates.insert(options.clone(), caught(list_updates(&options, machine))?);
         }
+        let updates = self.updates[&options].as_ref().or_else(fail)?;
         let fits = |build: &&Nevra| build.evr > newest.evr && self.rules.cause(build).is_none();
-        let offered = self.updates[&options].get(&newest.name).into_iter().flatten().filter(fits);
+        let offered = updates.get(&newest.name).into_iter().flatten().filter(fits);
         let usable = offered.filter(|build| Nevra::split_arch(&package.name).1.is_none_or(|arch| arch == build.arch));
         Ok(usable.max_by_key(|build| (&build.evr, build.arch == newest.arch)).cloned())
     }
@@ -113,6 +115,7 @@ impl<'a> Provider<'a> {
                 format!("{name}-{version}{arch}")
             }
         };
+        let bounded = |(comparison, bound): &(Comparison, Evr)| format!("{name} {} {bound}", comparison.symbol());
         let request = match (&wish, current.last()) {
             (PackageWish::Absent, _) => {
                 let named =
@@ -130,13 +133,18 @@ impl<'a> Provider<'a> {
             (PackageWish::Pinned(pin), _) => {
                 let builds = self.rules.offers(&package.name).iter().map(|offer| &offer.nevra);
                 let meant = builds.filter(|build| build.name == name && wish.admits(&build.evr));
-                let only = meant.map(|build| &build.evr).all_equal_value().ok();
-                Some(exactly(name, only.map_or_else(|| pin.clone(), Evr::to_string), machine.manager))
+                let epoch = meant.map(|build| build.evr.epoch).max().unwrap_or(0);
+                let version = Evr { epoch, ..Evr::parse(Nevra::split_arch(pin).0) };
+                Some(exactly(name, if epoch == 0 { pin.clone() } else { version.to_string() }, machine.manager))
             }
             // All else outside the range is hidden, so the one bound that shuts out the installed build will do.
             (PackageWish::Range(bounds), Some(build)) => {
                 let broken = bounds.iter().find(|(comparison, bound)| !comparison.admits(build.evr.compare(bound)));
-                broken.map(|(comparison, bound)| format!("{name} {} {bound}", comparison.symbol()))
+                broken.map(bounded)
+            }
+            (PackageWish::Range(bounds), None) if arch.is_none() => {
+                let upper = bounds.iter().find(|(comparison, _)| comparison.admits(Ordering::Less));
+                upper.or(bounds.first()).map(bounded)
             }
             _ => Some(package.name.clone()),
         };

@@ -55,16 +55,20 @@ impl Zypper<'_, '_> {
 
     fn sum_up(&mut self, steps: &[Step], world: &World) {
         let name = |id| world.pool.nevra(id).name.as_str();
-        let of_kind = |kind| steps.iter().filter(move |step| step.kind == kind).map(|step| name(step.id));
+        let shown = |id| match world.installed(name(id)).len() {
+            0 | 1 => name(id).to_owned(),
+            _ => world.pool.nevra(id).without_arch(),
+        };
+        let of_kind = |kind| steps.iter().filter(move |step| step.kind == kind).map(|step| shown(step.id));
         let obsoleted = steps
             .iter()
             .flat_map(|step| step.replaces.iter().map(|&old| name(old)).filter(|old| *old != name(step.id)));
-        let groups: [(&str, &str, &str, BTreeSet<&str>); 5] = [
+        let groups: [(&str, &str, &str, BTreeSet<String>); 5] = [
             ("", "upgraded", "upgrade", of_kind(StepKind::Upgrade).collect()),
             ("", "downgraded", "downgrade", of_kind(StepKind::Downgrade).collect()),
             ("", "reinstalled", "reinstall", of_kind(StepKind::Reinstall).collect()),
             ("NEW ", "installed", "install", of_kind(StepKind::Install).collect()),
-            ("", "REMOVED", "remove", of_kind(StepKind::Erase).chain(obsoleted).collect()),
+            ("", "REMOVED", "remove", of_kind(StepKind::Erase).chain(obsoleted.map(String::from)).collect()),
         ];
         let mut totals = Vec::new();
         for (adjective, fate, verb, names) in groups.iter().filter(|(.., names)| !names.is_empty()) {
