@@ -30,3 +30,13 @@ variants:
         package { 'app': ensure => '1.0-1' }
         package { 'lib': ensure => latest }
     expect: { installed: [app-1.0-1, lib-1.0-1] }
+  latest-against-latest:
+    repos:
+      base: { lib-3.0-1: , app-1.0-1: { requires: [lib] } }
+    host: { installed: [app-2.0-1, lib-2.0-1] }
+    catalog:
+      puppet: |
+        package { ['app', 'lib']: ensure => latest }
+    expect:
+      findings: [failure: "Package[lib]"]
+      installed: [app-2.0-1, lib-2.0-1]

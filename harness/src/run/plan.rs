@@ -71,8 +71,8 @@ fn effect(Event { action, .. }: &Event) -> Option<String> {
 
 fn commands(words: &[String], rules: &Rules, scenario: &Scenario, events: &[Event]) -> Vec<String> {
     let installed = || scenario.host.installed.iter().map(|package| &package.nevra);
-    let (hidden, mut protected) = (rules.hidden(installed()), rules.protected(installed()));
     let mut line = Line::read(scenario.host.manager, &words[1..]);
+    let (hidden, mut protected) = (rules.hidden(&line, installed()), rules.protected(installed()));
     let moved = |side: fn(&Action) -> Option<&Nevra>| -> HashSet<_> {
         events.iter().filter_map(|event| side(&event.action)).map(|build| &build.name).collect()
     };

@@ -6,6 +6,7 @@ use crate::rpm::Nevra;
 use crate::scenario::Manager;
 
 pub const INSTALL_REMOVE: &str = "install-remove";
+pub const KEEP_LATEST: &str = "--keep-latest";
 const ALLOW_REMOVAL: &str = "--allow-removal";
 /// dnf 4 installs and removes at once only from a file.
 pub const SCRIPT: &str = "/run/pkgdrill-batch.dnf";
@@ -38,6 +39,8 @@ pub struct Line {
     verb: usize,
     /// The packages that may go although the catalog wants them.
     pub removable: Vec<String>,
+    /// No package that the catalog keeps at `latest` may go down to make room.
+    pub keeps_latest: bool,
     /// What [`SCRIPT`] must hold.
     pub script: Option<String>,
 }
@@ -46,7 +49,8 @@ impl Line {
     pub fn read(manager: Manager, typed: &[String]) -> Self {
         let valued = if manager == Manager::Zypper { ZYPPER_VALUED } else { DNF_VALUED };
         let (mut words, mut operands, mut removable) = (Vec::new(), Vec::new(), Vec::new());
-        let mut typed = typed.iter();
+        let keeps_latest = typed.iter().any(|word| word == KEEP_LATEST);
+        let mut typed = typed.iter().filter(|word| *word != KEEP_LATEST);
         while let Some(word) = typed.next() {
             let names = match word.split_once('=') {
                 Some((ALLOW_REMOVAL, names)) => Some(names),
@@ -62,7 +66,7 @@ impl Line {
             words.extend(is_among(word, valued).then(|| typed.next().cloned()).flatten());
         }
         let verb = operands.first().copied().unwrap_or(words.len());
-        let mut line = Self { manager, words, verb, removable, script: None };
+        let mut line = Self { manager, words, verb, removable, keeps_latest, script: None };
         if line.verb() == INSTALL_REMOVE {
             line.spell_out(&operands[1..]);
         }

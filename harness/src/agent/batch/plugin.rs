@@ -33,7 +33,8 @@ pub fn call<S: Socket>(
     let mut line = Line::read(manager, arguments);
     let rules = rules.filter(|_| line.looks_at_packages());
     let installed = if rules.is_some() { host.installed()? } else { Vec::new() };
-    let hidden = rules.map(|rules| rules.hidden(installed.iter().map(|package| &package.nevra))).unwrap_or_default();
+    let hidden =
+        rules.map(|rules| rules.hidden(&line, installed.iter().map(|package| &package.nevra))).unwrap_or_default();
     // Each with what was there before.
     let mut lent = Vec::new();
     if let Some(script) = &line.script {
@@ -48,7 +49,7 @@ pub fn call<S: Socket>(
         host.lend(&path, Some(&format!("{}\n{}", before.as_deref().unwrap_or_default(), locks(&hidden))))?;
         lent.push((path, before));
     }
-    let guard = rules.map(|rules| Guard { rules, installed: &installed });
+    let guard = rules.map(|rules| Guard { rules, installed: &installed, hidden: &hidden });
     let output = guarded(guard, manager, &line, host, &mut run)?;
     lent.iter().try_for_each(|(path, before)| host.lend(path, before.as_deref()))?;
     Ok(output)
@@ -67,7 +68,7 @@ fn guarded<S: Socket>(
     let shell_failed = |output: &Output| line.script.is_some() && complains(output);
     if guard.is_some() || line.script.is_some() {
         let dry = run(host, &line.dry_run())?;
-        if shell_failed(&dry) || dry.ending != Ending::Exited {
+        if shell_failed(&dry) || (line.script.is_some() && is_unresolved(&dry)) || dry.ending != Ending::Exited {
             return Ok(Output { exit_code: 1, ..dry });
         }
         if let Some(guard) = guard {
@@ -95,8 +96,14 @@ pub fn warnings(output: &Output) -> impl Iterator<Item = String> {
 }
 
 fn complains(output: &Output) -> bool {
-    let mut lines = output.stdout.lines().chain(output.stderr.lines()).map(str::trim_start);
-    lines.any(|line| (line.starts_with("Error:") && !line.contains("aborted")) || line.starts_with("Problem"))
+    let mut lines = output.stdout.lines().chain(output.stderr.lines());
+    lines.any(|line| line.starts_with("Error:") && !line.contains("aborted"))
+}
+
+/// A problem above a table only tells why an older build was taken.
+fn is_unresolved(dry: &Output) -> bool {
+    dry.stdout.lines().any(|line| line.trim_start().starts_with("Problem"))
+        && !dry.stdout.contains("Transaction Summary")
 }
 
 fn read(host: &mut impl System, path: &str) -> HostResult<Option<Arc<str>>> {
@@ -120,6 +127,8 @@ fn locks(builds: &[&Nevra]) -> String {
 struct Guard<'a> {
     rules: &'a Rules,
     installed: &'a [Arc<Package>],
+    /// Sorted.
+    hidden: &'a [&'a Nevra],
 }
 
 impl Guard<'_> {
@@ -158,8 +167,9 @@ impl Guard<'_> {
     fn overwrites(&self, preview: &Preview, host: &mut impl System) -> HostResult<String> {
         let owned = self.installed.iter().flat_map(|package| &package.files);
         let packaged: HashMap<_, _> = owned.filter(|(path, _)| self.rules.files.contains_key(*path)).collect();
-        let hidden: HashSet<_> = self.rules.hidden(self.builds()).into_iter().collect();
-        let arrives = |package: &&Arc<Package>| preview.may_bring(&package.nevra) && !hidden.contains(&package.nevra);
+        let arrives = |package: &&Arc<Package>| {
+            preview.may_bring(&package.nevra) && self.hidden.binary_search(&&package.nevra).is_err()
+        };
         let mut warnings = Vec::new();
         for package in self.rules.shippers.iter().filter(arrives) {
             for (path, new) in &package.files {

@@ -1,12 +1,12 @@
 //! Package resources under batching. It lists what is installed once, and again only after that may have changed.
 
 use std::cmp::Ordering;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
 use super::Rules;
-use super::line::INSTALL_REMOVE;
+use super::line::{INSTALL_REMOVE, KEEP_LATEST};
 use super::plugin::warnings;
 use crate::agent::machine::{Attempt, Machine, caught, expect_success, fail};
 use crate::catalog::PackageWish;
@@ -170,6 +170,9 @@ impl<'a> Provider<'a> {
         let own = packages.iter().flat_map(|package| &package.install_options).map(String::as_str);
         let (global, own): (Vec<_>, Vec<_>) = own.partition(|option| option.starts_with("--no-gpg-check"));
         words.extend(global.into_iter().chain([INSTALL_REMOVE]).chain(own));
+        // Or else two packages at `latest` could push each other down in turn.
+        let asked: HashSet<_> = packages.iter().map(|package| &*package.name).collect();
+        words.extend(self.rules.at_latest().any(|name| !asked.contains(name)).then_some(KEEP_LATEST));
         // As under Puppet's own provider, only `purged` takes dependants along.
         match machine.manager {
             Manager::Zypper if requests.iter().all(|request| request.starts_with('~')) => {}

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
+use super::Line;
 use super::ruling::{self, Cause};
 use crate::catalog::{Catalog, FileWish, PackageWish, WantedState};
 use crate::rpm::{Capability, Nevra, Package, PackageSet, Repo};
@@ -71,16 +72,34 @@ impl Rules {
         self.ruled_out.get(build)
     }
 
-    /// The builds that the manager is not shown. An installed one stays in sight, or it could not be replaced.
-    /// Of those that only need a hidden one, the manager finds out by itself, so it is spared the unrelated ones.
-    pub fn hidden<'a>(&self, installed: impl Iterator<Item = &'a Nevra>) -> Vec<&Nevra> {
+    /// The builds that the manager is not shown in this call. An installed one stays in sight, or it could not be
+    /// replaced. Packages that are neither managed nor installed are left out: their requirements keep them away.
+    pub fn hidden<'a>(&self, line: &Line, installed: impl Iterator<Item = &'a Nevra> + Clone) -> Vec<&Nevra> {
+        let outdated = if line.keeps_latest { self.outdated(installed.clone()) } else { Vec::new() };
         let present = installed.map(|build| (&*build.name, &build.evr)).into_group_map();
         let managed: HashSet<_> = self.offers.values().flatten().map(|package| &*package.nevra.name).collect();
         let is_hidden = |build: &&Nevra| match present.get(&*build.name) {
             Some(versions) => !versions.contains(&&build.evr),
             None => managed.contains(&*build.name),
         };
-        self.ruled_out.keys().filter(is_hidden).collect()
+        self.ruled_out.keys().chain(outdated).filter(is_hidden).sorted().dedup().collect()
+    }
+
+    /// For each package at `latest`, the builds below an installed one that is not ruled out.
+    fn outdated<'a>(&self, installed: impl Iterator<Item = &'a Nevra>) -> Vec<&Nevra> {
+        let present: HashSet<_> = installed.collect();
+        let below = |name: &str| {
+            let builds =
+                self.offers(name).iter().map(|offer| &offer.nevra).filter(|it| it.answers_to(name)).collect_vec();
+            let floor =
+                builds.iter().filter(|it| present.contains(**it) && self.cause(it).is_none()).map(|it| &it.evr).min();
+            builds.into_iter().filter(|build| floor.is_some_and(|floor| build.evr < *floor)).collect_vec()
+        };
+        self.at_latest().flat_map(below).collect()
+    }
+
+    pub(super) fn at_latest(&self) -> impl Iterator<Item = &str> {
+        self.wishes.iter().filter(|wish| wish.wish == PackageWish::Latest).map(|wish| &*wish.name)
     }
 
     /// The installed builds that the catalog wants to keep.
