@@ -59,7 +59,9 @@ pub fn run(Arguments { selection, search, site, catalog, load, output }: Argumen
         outcomes?.iter().try_for_each(|it| reporter.add(output.entry(it, Detail::Findings)))
     };
     match &selection.paths[..] {
-        [path] if is_catalog(path) => add(search.explore(&site.scenario(path, catalog, &loader)?, &loader))?,
+        [path] if is_catalog(path) => {
+            add(search.explore(&site.scenario(path, catalog, &loader, std::convert::identity)?, &loader))?
+        }
         _ => in_order(selection.cases(jobs)?, jobs, |case: Case| search.explore(&case.load(&loader)?, &loader), add)?,
     }
     reporter.finish()
