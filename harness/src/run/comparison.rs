@@ -11,6 +11,9 @@ use crate::error::Result;
 use crate::report::{Change, Entry, EntryKind, HostState, Report, StepKind, StepReport};
 use crate::scenario::Scenario;
 
+/// Where dnf 4 and dnf5 keep their version locks. Between the two, only the locks' effects can be compared.
+const LOCK_FILES: [&str; 2] = ["/etc/dnf/plugins/versionlock.list", "/etc/dnf/versionlock.toml"];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Strictness {
     /// What became of the resources and the host.
@@ -67,9 +70,17 @@ impl Difference {
                 &[Aspect::Statuses, Aspect::Events, Aspect::State, Aspect::Changes, Aspect::Commands]
             }
         };
+        let has_dnf5_locks = |report: &Report| {
+            report.timeline.steps.first().is_some_and(|step| step.after.host.files.contains_key(LOCK_FILES[1]))
+        };
+        let same_dnf = has_dnf5_locks(&reports[0]) == has_dnf5_locks(&reports[1]);
         let view = |side: usize, step: Option<usize>, aspect| match step {
             Some(step) => match outlines[side].steps.get(step) {
-                Some(outline) => lines(aspect, outline, &reports[side].timeline.steps[step]),
+                Some(outline) => {
+                    let mut lines = lines(aspect, outline, &reports[side].timeline.steps[step]);
+                    lines.retain(|line| same_dnf || !LOCK_FILES.iter().any(|path| line.starts_with(path)));
+                    lines
+                }
                 None => vec!["no such step".to_owned()],
             },
             None => outlines[side]
