@@ -41,5 +41,7 @@ need_build_tools() {
 need_image_tools() {
     if grep -qsx ID=debian /etc/os-release && [[ -n ${DOCKER_HOST:-} || -S /var/run/docker.sock ]]; then
         need mmdebstrap=mmdebstrap,debian-archive-keyring,gpg
+        # pip fetches Salt.
+        python3 -m pip --version >/dev/null 2>&1 || need pip3=python3-pip
     fi
 }

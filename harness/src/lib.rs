@@ -12,6 +12,8 @@ mod rpm;
 
 mod solver;
 
+mod yaml;
+
 mod catalog;
 
 mod scenario;

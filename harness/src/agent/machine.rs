@@ -67,6 +67,10 @@ impl<'a> Machine<'a> {
         self.host.attribute_to(resource)
     }
 
+    pub fn resource(&self) -> &str {
+        &self.resource
+    }
+
     pub fn assume(&mut self, what: impl Into<String>) {
         self.assumed.entry(what.into()).or_default().insert(self.resource.clone());
     }

@@ -3,6 +3,7 @@
 pub mod batch;
 mod machine;
 mod puppet;
+pub mod salt;
 mod schedule;
 
 use std::sync::Arc;
@@ -21,13 +22,20 @@ pub struct Agent {
     manager: Manager,
     assume_unknown: bool,
     memory: Arc<puppet::Memory>,
+    salt_memory: Arc<salt::Memory>,
     /// The catalog of the last apply, if that batched, with its rules for the step at hand.
     binding: Option<(Arc<Catalog>, Arc<Rules>)>,
 }
 
 impl Agent {
     pub fn new(host: &HostSpec) -> Self {
-        Self { manager: host.manager, assume_unknown: host.assume_unknown, memory: Arc::default(), binding: None }
+        Self {
+            manager: host.manager,
+            assume_unknown: host.assume_unknown,
+            memory: Arc::default(),
+            salt_memory: Arc::default(),
+            binding: None,
+        }
     }
 
     /// Comes before each apply and, without options, each `run` step. Gives the rules that bind the manager in it.
@@ -41,7 +49,12 @@ impl Agent {
 
     pub fn apply(&mut self, options: &ApplyOptions, host: &mut dyn Host) -> HostResult<AgentReport> {
         let machine = Machine::new(host, self.manager, self.assume_unknown);
-        let Catalog::Puppet(catalog) = &*options.catalog;
+        let catalog = match &*options.catalog {
+            Catalog::Puppet(catalog) => catalog,
+            Catalog::Salt(catalog) => {
+                return salt::apply(catalog, options, machine, Arc::make_mut(&mut self.salt_memory));
+            }
+        };
         let rules = self.binding.as_ref().map(|(_, rules)| &**rules);
         puppet::apply(catalog, options, rules, machine, Arc::make_mut(&mut self.memory))
     }

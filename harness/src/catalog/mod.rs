@@ -2,6 +2,7 @@
 
 mod graph;
 pub mod puppet;
+pub mod salt;
 mod text;
 mod wanted;
 
@@ -12,23 +13,37 @@ pub use wanted::{FileWish, PackageWish, Wanted, WantedState};
 #[derive(Debug)]
 pub enum Catalog {
     Puppet(puppet::Catalog),
+    Salt(salt::Catalog),
 }
 
 impl Catalog {
     pub fn graph(&self) -> &Graph {
-        let Self::Puppet(catalog) = self;
-        &catalog.layout.graph
+        match self {
+            Self::Puppet(catalog) => &catalog.layout.graph,
+            Self::Salt(catalog) => &catalog.graph,
+        }
+    }
+
+    /// Empty for Puppet.
+    pub fn salt_states(&self) -> &[salt::State] {
+        if let Self::Salt(catalog) = self { &catalog.states } else { &[] }
+    }
+
+    pub fn is_salt(&self) -> bool {
+        matches!(self, Self::Salt(_))
     }
 
     pub fn asks_for_batching(&self) -> bool {
-        let Self::Puppet(catalog) = self;
+        let Self::Puppet(catalog) = self else { return false };
         let asks = |spec: &_| matches!(spec, puppet::types::Spec::Package(package) if package.asks_for_batching);
         catalog.inventory.items().iter().any(|item| asks(&item.spec))
     }
 
     /// What its package, file and service resources ask for, in catalog order.
     pub fn wanted(&self) -> &[Wanted] {
-        let Self::Puppet(catalog) = self;
-        &catalog.wanted
+        match self {
+            Self::Puppet(catalog) => &catalog.wanted,
+            Self::Salt(catalog) => &catalog.wanted,
+        }
     }
 }

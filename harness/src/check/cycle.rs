@@ -4,6 +4,7 @@ use itertools::Itertools;
 
 use super::evidence::Evidence;
 use super::words;
+use crate::agent::salt::RECURSIVE;
 use crate::catalog::{Edge, Graph, NodeId, NodeKind, Origin};
 use crate::report::Finding;
 use crate::scenario::CheckName;
@@ -14,17 +15,20 @@ pub fn check(evidence: &Evidence) -> Vec<Finding> {
     for (step, agent) in refused.unique_by(|(step, _)| step.wishes.catalog.map(std::ptr::from_ref)) {
         let Some(graph) = step.wishes.catalog.map(|catalog| catalog.graph()) else { continue };
         let knots = graph.knots();
-        findings.extend(knots.iter().zip(graph.cycles()).map(|(members, edges)| explain(graph, members, &edges)));
+        let is_salt = step.wishes.catalog.is_some_and(|catalog| catalog.is_salt());
+        let outcome = if is_salt { "Salt finds a recursive requisite" } else { "nothing is applied" };
+        let explained =
+            knots.iter().zip(graph.cycles()).map(|(members, edges)| explain(graph, members, &edges, outcome));
+        findings.extend(explained);
         if knots.is_empty() {
-            findings.push(unexplained(
-                agent.resources.iter().map(|resource| resource.reference.clone()).sorted().collect(),
-            ));
+            let members = agent.resources.iter().filter(|it| !is_salt || it.message.as_deref() == Some(RECURSIVE));
+            findings.push(unexplained(members.map(|it| it.reference.clone()).sorted().collect(), is_salt, outcome));
         }
     }
     findings.into_iter().unique_by(|finding| finding.subjects.clone()).collect()
 }
 
-fn explain(graph: &Graph, members: &[NodeId], edges: &[&Edge]) -> Finding {
+fn explain(graph: &Graph, members: &[NodeId], edges: &[&Edge], outcome: &str) -> Finding {
     let node = |id: NodeId| &graph.nodes()[id];
     let named = |ids: Vec<NodeId>| {
         let resources =
@@ -72,7 +76,7 @@ fn explain(graph: &Graph, members: &[NodeId], edges: &[&Edge]) -> Finding {
         check: CheckName::Cycle,
         subjects: named(members.to_vec()).into_iter().sorted().collect(),
         summary: format!(
-            "{} {}, so nothing is applied",
+            "{} {}, so {outcome}",
             words::list(&on_the_way),
             words::agree(on_the_way.len(), "waits for itself", "wait for each other")
         ),
@@ -96,13 +100,17 @@ fn suspicion(origin: &Origin, backwards: bool) -> (u8, u32) {
     (rank, origin.location().map_or(0, |at| at.line))
 }
 
-fn unexplained(members: Vec<String>) -> Finding {
+fn unexplained(members: Vec<String>, is_salt: bool, outcome: &str) -> Finding {
+    let cause = match is_salt {
+        true => "a `prereq`, an `onfail_all` on a later state, `failhard` or aggregation closes the loop",
+        false => "resources or edges that the agent adds on the host close the loop",
+    };
     Finding {
         check: CheckName::Cycle,
-        summary: format!("{} wait for each other, so nothing is applied", words::list(&members)),
+        summary: format!("{} wait for each other, so {outcome}", words::list(&members)),
         subjects: members,
         evidence: Vec::new(),
-        cause: "resources or edges that the agent adds on the host close the loop".to_owned(),
+        cause: cause.to_owned(),
         fix: "drop one of the edges between these resources".to_owned(),
     }
 }

@@ -19,14 +19,9 @@ pub fn check(evidence: &Evidence, claimed: &HashSet<String>) -> Vec<Finding> {
         .filter(|(step, agent)| agent.went_well() && step.apply().is_some_and(|(options, _)| !options.noop))
     {
         let touched: HashSet<&str> = step.events().filter_map(|event| event.action.subject()).collect();
-        for resource in
-            agent.resources.iter().filter(|resource| matches!(resource.status, Status::Changed | Status::Unchanged))
-        {
-            let Some(wanted) =
-                step.wishes.of_resource(&resource.reference).filter(|it| !claimed.contains(it.bare_subject()))
-            else {
-                continue;
-            };
+        let applied = agent.resources.iter().filter(|it| matches!(it.status, Status::Changed | Status::Unchanged));
+        let wishes = applied.flat_map(|it| step.wishes.all_of_resource(&it.reference).map(move |wanted| (it, wanted)));
+        for (resource, wanted) in wishes.filter(|(_, wanted)| !claimed.contains(wanted.bare_subject())) {
             let mismatch = match &wanted.state {
                 WantedState::Package { name, wish } => of_package(evidence, step, resource, name, wish),
                 WantedState::File { path, wish } => of_file(step, path, wish, touched.contains(path.as_str())),

@@ -32,7 +32,7 @@ pub struct Step<'a> {
 #[derive(Default)]
 pub struct Wishes<'a> {
     pub catalog: Option<&'a Catalog>,
-    by_reference: HashMap<&'a str, &'a Wanted>,
+    by_reference: HashMap<&'a str, Vec<&'a Wanted>>,
     packages: HashMap<&'a str, Vec<(&'a Wanted, &'a PackageWish)>>,
     files: HashMap<&'a str, (&'a Wanted, &'a FileWish)>,
     services: HashMap<&'a str, &'a Wanted>,
@@ -145,7 +145,7 @@ impl<'a> Wishes<'a> {
     fn of(catalog: &'a Catalog) -> Self {
         let mut wishes = Self { catalog: Some(catalog), ..Self::default() };
         for wanted in catalog.wanted().iter().filter(|wanted| !wanted.noop) {
-            wishes.by_reference.insert(&wanted.reference, wanted);
+            wishes.by_reference.entry(&wanted.reference).or_default().push(wanted);
             match &wanted.state {
                 WantedState::Package { name, wish } => {
                     wishes.packages.entry(Nevra::split_arch(name).0).or_default().push((wanted, wish))
@@ -162,7 +162,12 @@ impl<'a> Wishes<'a> {
     }
 
     pub fn of_resource(&self, reference: &str) -> Option<&'a Wanted> {
-        self.by_reference.get(reference).copied()
+        self.all_of_resource(reference).next()
+    }
+
+    /// A Salt state may ask for several packages.
+    pub fn all_of_resource(&self, reference: &str) -> impl Iterator<Item = &'a Wanted> {
+        self.by_reference.get(reference).into_iter().flatten().copied()
     }
 
     pub fn for_package<'s>(&'s self, build: &'s Nevra) -> impl Iterator<Item = (&'a Wanted, &'a PackageWish)> + 's {

@@ -4,18 +4,21 @@ use indexmap::IndexMap;
 
 use super::evidence::{Evidence, Step};
 use super::{MOST_APPLIES, timeout, words};
+use crate::agent::salt::RECURSIVE;
 use crate::report::{AgentReport, CutShort, Finding, ResourceReport, StepKind};
 use crate::scenario::{CheckName, Status};
 
 pub fn check(evidence: &Evidence) -> Vec<Finding> {
     let mut failed: IndexMap<&str, (&Step, Finding)> = IndexMap::new();
     let mut rejections: IndexMap<&str, Vec<&Step>> = IndexMap::new();
-    for (step, agent) in evidence.applies().filter(|(_, agent)| !agent.cycle) {
+    // Salt goes on after a cycle, so other states may fail beside its members.
+    let is_salt = |step: &Step| step.wishes.catalog.is_some_and(|catalog| catalog.is_salt());
+    for (step, agent) in evidence.applies().filter(|(step, agent)| !agent.cycle || is_salt(step)) {
         let skipped = match agent.resources.iter().filter(|other| other.status == Status::Skipped).count() {
             0 => String::new(),
             count => format!("; {count} {} skipped", words::agree(count, "resource was", "resources were")),
         };
-        for resource in &agent.resources {
+        for resource in agent.resources.iter().filter(|it| it.message.as_deref() != Some(RECURSIVE)) {
             let reference = resource.reference.as_str();
             if resource.status == Status::Failed && !timeout::struck(agent, resource) {
                 let (_, finding) = failed.entry(reference).or_insert_with(|| (step, of_resource(agent, resource)));

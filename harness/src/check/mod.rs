@@ -23,6 +23,7 @@ mod reboot_loop;
 mod reboot_pending;
 mod restart_loop;
 mod series;
+mod sides;
 mod stale_service;
 mod timeout;
 mod words;
@@ -113,6 +114,7 @@ fn findings(scenario: &Scenario, inventory: &Inventory, timeline: &Timeline) -> 
     .flatten()
     .filter(|finding| counts(scenario, finding))
     .collect();
+    sides::explain(&evidence, &mut findings);
     // Unrelated packages of one transaction come in any order, and so might the findings about them.
     findings.sort_by(|a, b| (a.check, &a.subjects).cmp(&(b.check, &b.subjects)));
     findings

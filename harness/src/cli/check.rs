@@ -26,7 +26,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A compiled catalog, a .pp manifest, or a folder of compiled catalogs
+    /// A compiled catalog, a .pp manifest, an .sls, a Salt lowstate, or a folder of compiled catalogs
     #[arg(value_name = "CATALOG", required = true)]
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -85,17 +85,20 @@ impl SiteOptions {
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub struct CatalogOptions {
-    /// Folders of Puppet modules, with `:` between them
+    /// Folders of Puppet modules or Salt states, with `:` between them
     #[arg(long, value_name = "FOLDERS", value_delimiter = ':')]
     modulepath: Vec<PathBuf>,
-    /// The node's facts, as YAML or JSON, for compiling a manifest
+    /// The node's facts or grains, as YAML or JSON, for compiling a manifest or an SLS
     #[arg(long, value_name = "FILE")]
     facts: Option<PathBuf>,
+    /// The minion's pillar, as YAML or JSON, for rendering an SLS
+    #[arg(long, value_name = "FILE")]
+    pillar: Option<PathBuf>,
 }
 
 impl CatalogOptions {
     pub fn sources(self, manager: Option<Manager>) -> CatalogSources {
-        CatalogSources { modulepath: self.modulepath, facts: self.facts, manager }
+        CatalogSources { modulepath: self.modulepath, facts: self.facts, pillar: self.pillar, manager }
     }
 }
 

@@ -14,7 +14,6 @@ use super::{Verdict, print, say};
 use crate::error::{EnvironmentError, InputError, Result};
 use crate::render::{comparison, printable};
 use crate::run::{Comparison, CompileIn, Target, in_order};
-use crate::scenario::Loader;
 use crate::search::fuzz::{Discovery, Fuzzer};
 use crate::search::generate::Kind;
 
@@ -50,7 +49,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { seed, count, kinds, out, no_shrink, jobs, pair }: Arguments) -> Result<Verdict> {
     let targets = pair.targets()?;
-    let loader = Loader::new(CompileIn::Container.compiler(), false);
+    let loader = CompileIn::Container.loader(false);
     let fuzzer = Fuzzer { targets: &targets, strictness: pair.strictness(), loader: &loader, shrinks: !no_shrink };
     let kinds = fitting(&fuzzer, if kinds.is_empty() { Kind::value_variants() } else { &kinds })?;
     let progress = progress_bar(count as usize);

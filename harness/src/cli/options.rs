@@ -103,6 +103,6 @@ pub struct LoadOptions {
 
 impl LoadOptions {
     pub fn loader(&self) -> Loader {
-        Loader::new(self.compile.compiler(), self.allow_network)
+        self.compile.loader(self.allow_network)
     }
 }

@@ -1,5 +1,6 @@
 //! Real Puppet as a compiler. Compiling runs code, so it happens in a container unless the user says otherwise.
 
+mod salt;
 mod sealed;
 
 use std::collections::HashMap;
@@ -10,6 +11,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use serde::Deserialize;
 
+pub use self::salt::{SaltRenderer, salt_request};
 use self::sealed::Slot;
 use super::image::Stock;
 use super::{Image, Sandbox};
@@ -86,16 +88,21 @@ fn compile_here(input: &Input) -> Result<String> {
         folder.canonicalize().map_err(|error| InputError::new(format!("can't read {}: {error}", folder.display())))
     };
     let request = request(input, &input.modulepath.iter().map(absolute).collect::<Result<Vec<_>, _>>()?)?;
+    let ruby = if Path::new(BUNDLED_RUBY).exists() { BUNDLED_RUBY } else { "ruby" };
+    accept(run_here(ruby, ["-e", SCRIPT], &request)?, input)
+}
+
+fn run_here(program: &str, arguments: [&str; 2], request: &str) -> Result<Output, EnvironmentError> {
     let run = || {
         let mut stdin = tempfile::tempfile()?;
         stdin.write_all(request.as_bytes())?;
         stdin.rewind()?;
-        let ruby = if Path::new(BUNDLED_RUBY).exists() { BUNDLED_RUBY } else { "ruby" };
-        Command::new(ruby).args(["-e", SCRIPT]).stdin(Stdio::from(stdin)).output()
+        Command::new(program).args(arguments).stdin(Stdio::from(stdin)).output()
     };
-    let output = run().map_err(EnvironmentError::during("starting this machine's Ruby for `--compile local`"))?;
+    let output =
+        run().map_err(EnvironmentError::during(format!("starting this machine's {program} for `--compile local`")))?;
     let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-    accept(Output { exit_code: output.status.code().unwrap_or(1), stdout, stderr, ..Output::default() }, input)
+    Ok(Output { exit_code: output.status.code().unwrap_or(1), stdout, stderr, ..Output::default() })
 }
 
 /// A tar archive that unpacks the modules of a modulepath into `folder`. Equal content gives equal bytes.

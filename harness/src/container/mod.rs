@@ -9,7 +9,7 @@ mod rpms;
 mod sandbox;
 mod sweep;
 
-pub use compile::{PuppetCompiler, pack_modules};
+pub use compile::{PuppetCompiler, SaltRenderer, pack_modules};
 pub use image::Image;
 pub use rig::{Containers, Options};
 pub use sandbox::{Mount, Sandbox, Stream};

@@ -37,5 +37,5 @@ impl fmt::Debug for Error {
 
 /// Runs nothing of a scenario's on this machine, and reaches no network.
 fn safe_loader() -> Loader {
-    Loader::new(CompileIn::Container.compiler(), false)
+    CompileIn::Container.loader(false)
 }

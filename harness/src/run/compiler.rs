@@ -1,14 +1,25 @@
-//! Where real Puppet compiles what pkgdrill does not read itself.
+//! Where real Puppet or Salt compiles what pkgdrill does not read itself.
 
 use crate::catalog::puppet::Compiler;
+use crate::scenario::Loader;
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum CompileIn {
     /// In a container without a network.
     #[default]
     Container,
-    /// With this machine's Puppet, which runs the catalog's code as you.
+    /// With this machine's Puppet or Salt, which runs the catalog's code as you.
     Local,
+}
+
+impl CompileIn {
+    pub fn loader(self, allow_network: bool) -> Loader {
+        #[cfg(feature = "containers")]
+        let renderer = Some(Box::new(crate::container::SaltRenderer { is_local: self == Self::Local }) as Box<_>);
+        #[cfg(not(feature = "containers"))]
+        let renderer = None;
+        Loader::new(self.compiler(), allow_network).with_renderer(renderer)
+    }
 }
 
 #[cfg(feature = "containers")]

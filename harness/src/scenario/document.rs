@@ -211,19 +211,31 @@ fn command(DeclaredCommand { takes, exits, writes }: &DeclaredCommand) -> Value 
 }
 
 fn catalog_keys(catalog: &Catalog) -> Value {
-    let Catalog::Puppet(catalog) = catalog;
-    json!({ "puppet": catalog.plain_manifest() })
+    match catalog {
+        Catalog::Puppet(catalog) => json!({ "puppet": catalog.plain_manifest() }),
+        Catalog::Salt(catalog) => json!({ "salt": catalog.plain_sls() }),
+    }
 }
 
 fn step<'a>(step: &'a Step, catalog_if_new: &mut impl FnMut(&'a Arc<Catalog>) -> Value) -> Option<Value> {
-    let mut apply =
-        |verb: &str, ApplyOptions { catalog, noop, tags, transaction, deadline, batch, confirm, ranks: _ }: &'a ApplyOptions| {
-            let keys = json!({ "catalog": catalog_if_new(catalog), "noop": noop, "tags": tags, "deadline": deadline.map(duration),
+    let mut apply = |verb: &str,
+                     ApplyOptions {
+                         catalog,
+                         noop,
+                         tags,
+                         transaction,
+                         deadline,
+                         batch,
+                         confirm,
+                         staging,
+                         activate,
+                         ranks: _,
+                     }: &'a ApplyOptions| {
+        let keys = json!({ "catalog": catalog_if_new(catalog), "noop": noop, "tags": tags, "deadline": deadline.map(duration),
+            "transport": staging.as_ref().map(|_| "ssh"), "staging": staging, "activate": activate,
             "batch": batch, "confirm": confirm, "transaction": (*transaction == Some(Side::Outside)).then_some("outside") });
-            Some(without_defaults(keys))
-                .filter(|keys| *keys != json!({}))
-                .map_or(json!(verb), |keys| json!({ verb: keys }))
-        };
+        Some(without_defaults(keys)).filter(|keys| *keys != json!({})).map_or(json!(verb), |keys| json!({ verb: keys }))
+    };
     Some(match step {
         Step::Apply(options) => apply("apply", options),
         Step::Settle(options) => apply("settle", options),

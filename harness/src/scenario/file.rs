@@ -10,10 +10,10 @@ use super::format::{ManagerWord, ScenarioKeys, Word};
 use super::loader::Memo;
 use super::project::{Folder, Place, read_text};
 use super::resolve::{Resolver, check_name, is_transactional, manager_of};
-use super::yaml::{self, Entries, Mark, Node};
 use super::{HostKind, Loader, Manager, Scenario};
 use crate::catalog::Catalog;
 use crate::error::{InputError, Result};
+use crate::yaml::{self, Entries, Mark, Node};
 
 pub struct ScenarioFile {
     /// `flapping/latest-versus-pin`.
@@ -123,7 +123,9 @@ impl ScenarioFile {
         });
         with_a_catalog
             .filter_map(|keys| keys.get("catalog"))
-            .flat_map(|catalog| [catalog.get("facts"), catalog.get("modulepath")].into_iter().flatten())
+            .flat_map(|catalog| {
+                [catalog.get("facts"), catalog.get("pillar"), catalog.get("modulepath")].into_iter().flatten()
+            })
             .flat_map(|paths| paths.items().iter().chain([paths]).filter_map(Node::text))
             .filter_map(|path| self.folder.as_ref()?.real.join(path).canonicalize().ok())
     }

@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use super::yaml::{At, Data, Entries, TextOr};
+use crate::yaml::{At, Data, Entries, TextOr};
 
 pub type Word = At<String>;
 
@@ -133,17 +133,17 @@ keys! {
     pub struct CatalogKeys {
         /// Manifest text.
         pub puppet: Option<Word>,
-        #[schemars(skip)]
+        /// SLS text.
         pub salt: Option<Word>,
-        /// A `.pp` or a compiled catalog.
+        /// A `.pp`, an `.sls`, a compiled Puppet catalog or a Salt lowstate.
         pub file: Option<Word>,
         /// Text to add to the manifest in force.
         pub append: Option<Word>,
-        /// Folders of Puppet modules.
+        /// Folders of Puppet modules, or Salt's file roots.
         pub modulepath: Vec<Word>,
-        /// A file of facts, or the facts themselves.
+        /// A file of facts or grains, or those themselves.
         pub facts: Option<At<Data>>,
-        #[schemars(skip)]
+        /// A file of Salt's pillar, or the pillar itself.
         pub pillar: Option<At<Data>>,
     }
 
@@ -161,8 +161,12 @@ keys! {
         pub confirm: bool,
         /// On a transactional host, where the agent runs; inside if left out.
         pub transaction: Option<At<SideWord>>,
-        #[schemars(skip)]
-        pub transport: Option<Word>,
+        /// How Salt reaches the host.
+        pub transport: Option<TransportWord>,
+        /// Where salt-ssh puts Salt and the states; `/var/tmp` if left out.
+        pub staging: Option<Word>,
+        /// After a transaction, Salt reboots if any snapshot waits for it.
+        pub activate: bool,
     }
 
     pub struct FaultKeys {
@@ -244,6 +248,7 @@ words! {
     pub enum ConfigWord { Plain, NoReplace }
     pub enum RpmdbWord { Ndb, Sqlite }
     pub enum SideWord { Inside, Outside }
+    pub enum TransportWord { Local, Ssh }
     pub enum LockWord { Held }
     pub enum RepoWord { Down }
     pub enum DiskWord { Full }

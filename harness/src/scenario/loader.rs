@@ -7,20 +7,26 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::download;
 use crate::catalog::puppet::Compiler;
-use crate::error::{InputError, Result};
+use crate::catalog::salt::{self, Renderer};
+use crate::error::{EnvironmentError, InputError, Result};
 use crate::rpm::{Package, repodata};
 
 type Packages = Arc<Vec<Arc<Package>>>;
 
 pub struct Loader {
     compiler: Box<dyn Compiler + Send>,
+    renderer: Option<Box<dyn Renderer + Send>>,
     allow_network: bool,
     repos: Memo<PathBuf, Packages>,
 }
 
 impl Loader {
     pub fn new(compiler: Box<dyn Compiler + Send>, allow_network: bool) -> Self {
-        Self { compiler, allow_network, repos: Memo::default() }
+        Self { compiler, renderer: None, allow_network, repos: Memo::default() }
+    }
+
+    pub fn with_renderer(self, renderer: Option<Box<dyn Renderer + Send>>) -> Self {
+        Self { renderer, ..self }
     }
 
     pub fn compiler(&self) -> &dyn Compiler {
@@ -42,6 +48,13 @@ impl Loader {
             return Err(error.help("pass --allow-network to fetch its metadata").into());
         }
         self.repos.get(url.into(), || Ok(Arc::new(download::packages(url)?)))
+    }
+}
+
+impl Renderer for Loader {
+    fn render(&self, input: &salt::Input) -> Result<String> {
+        let lacking = || EnvironmentError::new("this pkgdrill was built without the feature `containers`");
+        self.renderer.as_ref().ok_or_else(lacking)?.render(input)
     }
 }
 

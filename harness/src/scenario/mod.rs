@@ -14,7 +14,6 @@ mod project;
 mod resolve;
 mod schema;
 mod site;
-mod yaml;
 
 pub use document::Document;
 pub use expectations::{CheckName, EVENT_VERBS, Expectations, FindingPattern, ServiceExpectation, Status};

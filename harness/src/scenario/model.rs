@@ -169,6 +169,10 @@ pub struct ApplyOptions {
     pub ranks: Option<Arc<HashMap<String, usize>>>,
     /// `None` on a host that is not transactional.
     pub transaction: Option<Side>,
+    /// For salt-ssh: the folder in which it puts Salt and the states.
+    pub staging: Option<String>,
+    /// Salt's `activate_transaction`: a reboot follows if any snapshot waits for one.
+    pub activate: bool,
     pub batch: bool,
     /// Under batching, packages may overwrite managed files.
     pub confirm: bool,

@@ -14,7 +14,7 @@ use walkdir::WalkDir;
 use self::stand_ins::resources;
 use super::{ApplyOptions, HostSpec, Loader, Manager, Scenario, ScenarioFile, Step, read_text};
 use crate::catalog::puppet::{self, Form, Input};
-use crate::catalog::{Catalog, FileWish, Text, WantedState};
+use crate::catalog::{Catalog, FileWish, Text, WantedState, salt};
 use crate::error::{InputError, Location, Result};
 use crate::rpm::{Dependency, Nevra, Package, Repo, inventory, is_built_in};
 
@@ -24,16 +24,17 @@ const USABLE_ARCHES: [&str; 6] = ["noarch", "x86_64", "i686", "i586", "i486", "i
 const SHELTERED_REPOS: &str = "/etc/pkgdrill/repos.d";
 const EXAMPLES_SHOWN: usize = 5;
 
-/// What real Puppet needs beside a catalog's own file.
+/// What real Puppet or Salt needs beside a catalog's own file.
 #[derive(Debug, Clone, Default)]
 pub struct CatalogSources {
     pub modulepath: Vec<PathBuf>,
     pub facts: Option<PathBuf>,
+    pub pillar: Option<PathBuf>,
     pub manager: Option<Manager>,
 }
 
 impl CatalogSources {
-    /// A `.pp` is a manifest, and any other file a compiled catalog.
+    /// A `.pp` is a manifest, an `.sls` holds states, and any other file is a compiled catalog or a lowstate.
     pub fn load(&self, path: &Path, loader: &Loader) -> Result<Arc<Catalog>> {
         let name = path.to_string_lossy();
         if ScenarioFile::is_yaml(path) {
@@ -43,12 +44,24 @@ impl CatalogSources {
         if let Some(missing) = self.modulepath.iter().find(|folder| !folder.is_dir()) {
             return Err(InputError::new(format!("the modulepath's {} is not a folder", missing.display())).into());
         }
+        let (content, is_for_suse) = (read_text(path)?, self.manager == Some(Manager::Zypper));
+        let text = Text::of_file(&name, &content);
+        if let Some(form) = salt::Input::form_of(path, &content) {
+            let data = |path: &Option<PathBuf>| match path {
+                Some(path) => salt::Input::data(&path.to_string_lossy(), &read_text(path)?),
+                None => Ok(serde_json::Value::Null),
+            };
+            let (file, roots, pillar, grains) =
+                (Some(path.into()), self.modulepath.clone(), data(&self.pillar)?, data(&self.facts)?);
+            let input = salt::Input { form, text, file, roots, pillar, grains, is_for_suse };
+            return Ok(Arc::new(Catalog::Salt(salt::load(input, loader)?)));
+        }
         let input = Input {
             form: if has_extension(path, "pp") { Form::Manifest } else { Form::Compiled },
-            text: Text::of_file(&name, &read_text(path)?),
+            text,
             modulepath: self.modulepath.clone(),
             facts: self.facts.as_deref().map(read_text).transpose()?,
-            is_for_suse: self.manager == Some(Manager::Zypper),
+            is_for_suse,
         };
         Ok(Arc::new(Catalog::Puppet(puppet::load(input, loader.compiler())?)))
     }
@@ -59,8 +72,13 @@ impl CatalogSources {
             return Ok(vec![path.to_owned()]);
         }
         let refuse = |message: String| InputError::new(message).at(Location::whole_file(path.to_string_lossy()));
-        let others: Vec<_> =
-            self.modulepath.iter().chain(&self.facts).filter_map(|it| it.canonicalize().ok()).collect();
+        let others: Vec<_> = self
+            .modulepath
+            .iter()
+            .chain(&self.facts)
+            .chain(&self.pillar)
+            .filter_map(|it| it.canonicalize().ok())
+            .collect();
         let entries = WalkDir::new(path).min_depth(1).sort_by_file_name().into_iter().filter_entry(|entry| {
             let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
             !is_hidden && !entry.path().canonicalize().is_ok_and(|real| others.contains(&real))
@@ -149,8 +167,10 @@ impl Site {
     pub fn scenario(&self, name: &str, catalog: Arc<Catalog>) -> Scenario {
         let manager = self.manager.unwrap_or(if is_for_suse(&catalog) { Manager::Zypper } else { Manager::Dnf });
         let stand_ins = stand_ins::for_catalog(&catalog, &self.repos, self.installed.as_deref().unwrap_or_default());
-        let Catalog::Puppet(compiled) = &*catalog;
-        let mut assumed = compiled.declarations.assumed.clone();
+        let mut assumed = match &*catalog {
+            Catalog::Puppet(compiled) => compiled.declarations.assumed.clone(),
+            Catalog::Salt(_) => Vec::new(),
+        };
         if self.manager.is_none() {
             assumed.push(format!("the package manager is {}", format!("{manager:?}").to_lowercase()));
         }
@@ -198,6 +218,8 @@ impl Site {
             repos,
             host: HostSpec { manager, config, installed, files, assume_unknown: true, ..HostSpec::default() },
             steps: vec![Step::Settle(ApplyOptions {
+                staging: None,
+                activate: false,
                 catalog,
                 noop: false,
                 tags: Vec::new(),
@@ -250,7 +272,10 @@ fn displaces(catalog: &Catalog, repos: &[Repo]) -> bool {
             below => below.and_then(|name| name.strip_prefix('/')?.strip_suffix(".repo")).is_some_and(is_ours),
         }
     };
-    by_type("yumrepo") || by_type("zypprepo") || catalog.wanted().iter().any(|wanted| by_file(&wanted.state))
+    stand_ins::states(catalog, "pkgrepo").any(|state| is_ours(&state.name))
+        || by_type("yumrepo")
+        || by_type("zypprepo")
+        || catalog.wanted().iter().any(|wanted| by_file(&wanted.state))
 }
 
 fn is_for_suse(catalog: &Catalog) -> bool {

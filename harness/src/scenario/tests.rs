@@ -59,7 +59,7 @@ fn resources_at(scenario: &Scenario, step: usize) -> String {
 #[case::unknown_repo("repos: {base: {}}\nhost: {repos: {bsae: {}}}", "2:16: there is no repo `bsae` (did you mean")]
 #[case::url("repos: {b: 'https://example.invalid/b'}", "pass --allow-network")]
 #[case::trailing_fault("steps: [apply, fault: {lock: held}]", "a fault holds during the next step, and none follows")]
-#[case::salt("catalog: {salt: x}", "1:17: this version of pkgdrill does not support `salt`")]
+#[case::salt("catalog: {salt: x}", "1:17: an SLS is a map of IDs")]
 #[case::generation("host: {transactional: 5}", "the generation 4 or 6")]
 #[case::transactional_dnf("host: {transactional: true, manager: dnf}", "a transactional host has zypper")]
 #[case::inside_nothing("steps: [apply: {transaction: inside}]", "needs a host with `transactional: true`")]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 
 use crate::catalog::puppet::{self, Form, Input};
-use crate::catalog::{Catalog, Text};
+use crate::catalog::{Catalog, Text, salt};
 use crate::error::Result;
 use crate::scenario::{ApplyOptions, Loader, Scenario, Step};
 
@@ -30,5 +30,11 @@ pub fn with_applies(scenario: &Scenario, catalog: &Arc<Catalog>, change: impl Fn
 pub fn with_manifest(scenario: &Scenario, catalog: &Arc<Catalog>, manifest: &str, loader: &Loader) -> Result<Scenario> {
     let input = Input::new(Form::Manifest, Text::of_file("manifest", manifest));
     let replacement = Arc::new(Catalog::Puppet(puppet::load(input, loader.compiler())?));
+    Ok(with_applies(scenario, catalog, |options| options.catalog = Arc::clone(&replacement)))
+}
+
+pub fn with_sls(scenario: &Scenario, catalog: &Arc<Catalog>, sls: &str, loader: &Loader) -> Result<Scenario> {
+    let input = salt::Input::new(salt::Form::Sls, Text::of_file("sls", sls));
+    let replacement = Arc::new(Catalog::Salt(salt::load(input, loader)?));
     Ok(with_applies(scenario, catalog, |options| options.catalog = Arc::clone(&replacement)))
 }

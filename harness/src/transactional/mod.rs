@@ -83,9 +83,21 @@ pub fn apply<P: Platform>(
         Ok(transaction) => transaction,
         Err(refusal) => return Ok(AgentReport { errors: vec![refusal], ..AgentReport::default() }),
     };
-    let report = agent(platform)?;
+    let is_out_of_sight = |folder: &&String| !matches!(Zone::of(folder), Zone::Shared | Zone::Etc);
+    let report = match options.staging.as_ref().filter(is_out_of_sight) {
+        Some(folder) => {
+            let error =
+                format!("salt-ssh's files in {folder} can't be seen in a transaction; stage them in /var/cache");
+            AgentReport { errors: vec![error], ..AgentReport::default() }
+        }
+        None => agent(platform)?,
+    };
     let fate = transaction.fate_after_run(platform, report.went_well(), true)?;
     transaction.close(platform, fate, Level::Reboot)?;
+    let volumes = platform.volumes();
+    if options.activate && volumes.default != volumes.booted && report.cut_short.is_none() {
+        platform.execute(&["transactional-update", "--non-interactive", "--no-selfupdate", "reboot"], &[])?;
+    }
     Ok(report)
 }
 

@@ -1,4 +1,7 @@
-"""Loads dnf once, then runs each job on standard input in a forked process and prints that process's id."""
+"""Loads dnf once, then runs each job on standard input in a forked process and prints that process's id.
+
+Given a script, it has that one do the loading, for another tool.
+"""
 
 import importlib
 import json
@@ -25,7 +28,9 @@ def become(job: Any) -> None:
 
 
 def main() -> None:
-    for module in PRELOADED:
+    for script in sys.argv[1:]:
+        runpy.run_path(script)
+    for module in [] if sys.argv[1:] else PRELOADED:
         try:
             importlib.import_module(module)
         except ImportError:

@@ -222,7 +222,7 @@ impl Build<'_> {
     }
 }
 
-fn pack(context: &Context) -> io::Result<Vec<u8>> {
+pub(super) fn pack(context: &Context) -> io::Result<Vec<u8>> {
     let mut archive = tar::Builder::new(Vec::new());
     for (path, content) in context {
         let mut header = tar::Header::new_gnu();

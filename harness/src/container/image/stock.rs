@@ -35,7 +35,7 @@ const COMMON_PACKAGES: &[&str] = &[
 ];
 
 const DNF: &[&str] = &["dnf", "dnf-plugins-core"];
-const ZYPPER: &[&str] = &["zypper", "libzypp-bin", "libzypp-common", "libzypp-config"];
+const ZYPPER: &[&str] = &["zypper", "libzypp-bin", "libzypp-common", "libzypp-config", "python3"];
 const EL: &[&str] = &["common", "el"];
 const OLD_EL: &[&str] = &["common", "el", "yumrepo"];
 const DNF5_EL: &[&str] = &["common", "el", "dnf5"];

@@ -15,6 +15,7 @@ mod machine;
 mod packages;
 mod programs;
 mod puppet;
+mod salt;
 mod station;
 mod system;
 mod transactional;
@@ -73,12 +74,19 @@ impl Containers {
     }
 
     pub fn start<'a>(&'a self, scenario: &'a Scenario, image: &Image) -> HostResult<ContainerRig<'a>> {
+        let is_real = |is_salt| {
+            self.options.fake != Some(Fake::Agent) && scenario.applies().any(|it| it.catalog.is_salt() == is_salt)
+        };
+        let image = &if is_real(true) { image.with_salt()? } else { image.clone() };
         let used = self.idle().get_mut(&(image.id.clone(), image.transactional)).and_then(Vec::pop);
         // A container that can't be cleaned is no loss: another takes its place.
         let station = used.and_then(|used| used.clean().ok()).map_or_else(|| Station::start(image), Ok)?;
         let mut machine = Machine::new(station, scenario, image.manager, &self.options);
         let batches = scenario.applies().any(ApplyOptions::batches);
-        if scenario.applies().next().is_some() && !batches && self.options.fake != Some(Fake::Agent) {
+        if is_real(true) {
+            salt::load(&mut machine)?;
+        }
+        if is_real(false) && !batches {
             puppet::load(&mut machine)?;
         }
         machine.set_up()?;
@@ -157,7 +165,11 @@ impl Rig for ContainerRig<'_> {
                     machine.activity.cut.inspect(|ending| ending.cut_short(&mut report, machine.journal.by.as_deref()));
                     Ok(report)
                 }
-                (Catalog::Puppet(catalog), _) => puppet::apply(machine, catalog, options).map(|(report, printed)| {
+                (catalog, _) => match catalog {
+                    Catalog::Puppet(catalog) => puppet::apply(machine, catalog, options),
+                    Catalog::Salt(catalog) => salt::apply(machine, catalog, options),
+                }
+                .map(|(report, printed)| {
                     log = printed;
                     report
                 }),

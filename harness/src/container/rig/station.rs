@@ -17,17 +17,18 @@ pub const PATIENCE: Duration = Duration::from_secs(10 * 60);
 const LONGEST_SCENARIO: Duration = Duration::from_secs(60 * 60);
 
 /// What belongs to the kernel, to systemd or to the line to pkgdrill. Patterns are Ruby's.
-const UNWATCHED: [&str; 6] = [
+const UNWATCHED: [&str; 7] = [
     "/(proc|sys)",
     "/dev/(?!shm)[^/]+",
     "/run/(pkgdrill|credentials|log|mount|udev)",
     "/run/systemd/(?!system$)[^/]+",
     "/var/log/journal",
     "/repos",
+    "/usr/lib/pkgdrill-salt",
 ];
 
 /// The tools' own state, which makes no events.
-const QUIET: [&str; 15] = [
+const QUIET: [&str; 16] = [
     "/dev",
     "/var/lib/(pkgdrill|rpm|rpm-state|dnf|zypp|systemd|puppet|alternatives)",
     "/usr/lib/sysimage",
@@ -43,6 +44,7 @@ const QUIET: [&str; 15] = [
     "/etc/puppet(labs/puppet)?/devices",
     "/tmp/tmp[a-z0-9_]{8}",
     "/etc/dnf/modules.d",
+    r".*/__salt\.tmp\.[^/]*",
 ];
 
 pub struct Station {

@@ -54,6 +54,13 @@ pub fn run(call: &mut Call, line: &[String]) -> Flow<i32> {
         return Ok(0);
     }
     GRAMMAR.list_unmodelled(&arguments, "dnf", call);
+    if let [verb, repo, action, ..] = &arguments.words[..]
+        && ["repository-packages", "repo-pkgs"].contains(&verb.as_str())
+        && action == "list"
+    {
+        arguments.options.push(("--repo", repo.clone()));
+        arguments.words.drain(..2);
+    }
     let word = arguments.words.remove(0);
     let words = std::mem::take(&mut arguments.words);
     let mut dnf = Dnf::new(call, arguments)?;

@@ -201,7 +201,8 @@ impl Verb {
             Self::AddLock => grammar(&[REPO, TYPE, &["--comment= -m"]], &[]),
             Self::RemoveLock => grammar(&[REPO, TYPE], &[]),
             Self::Locks => grammar(&[], &["--matches -m", "--solvables -s"]),
-            Self::RemoveRepo | Self::NeedsRebooting | Self::Unmodelled => grammar(&[], &[]),
+            Self::RemoveRepo => grammar(&[&["--loose-auth", "--loose-query"]], &[]),
+            Self::NeedsRebooting | Self::Unmodelled => grammar(&[], &[]),
         }
     }
 

@@ -13,8 +13,8 @@ use crate::catalog::{Catalog, WantedState};
 use crate::error::{InputError, Result};
 use crate::rpm::Package;
 use crate::scenario::format::{ExpectKeys, FindingKeys, ServiceExpectKeys, Word};
-use crate::scenario::yaml::{Mark, TextOr};
 use crate::scenario::{EVENT_VERBS, Expectations, FindingPattern, Scenario, ServiceExpectation, Step};
+use crate::yaml::{Mark, TextOr};
 
 impl Resolver<'_> {
     pub(super) fn expectations(&self, keys: &ExpectKeys, mark: Mark) -> Result<Expectations> {
@@ -185,7 +185,8 @@ impl<'a> Vocabulary<'a> {
                 }
             }
             let unit_files = paths.into_iter().filter_map(|path| path.rsplit('/').next()?.strip_suffix(".service"));
-            names.into_iter().map(String::as_str).chain(unit_files).collect()
+            let states = self.catalogs().flat_map(|catalog| catalog.salt_states()).filter(|it| it.module == "service");
+            names.into_iter().chain(states.map(|it| &it.name)).map(String::as_str).chain(unit_files).collect()
         });
         if units.contains(text.strip_suffix(".service").unwrap_or(text)) {
             return Ok(());
@@ -196,11 +197,13 @@ impl<'a> Vocabulary<'a> {
 
     fn check_command(&self, text: &str) -> Result<(), InputError> {
         let commands = self.commands.get_or_init(|| {
-            let resources = self.catalogs().flat_map(|catalog| {
-                let Catalog::Puppet(catalog) = &**catalog;
-                &catalog.declarations.resources
+            let resources = self.catalogs().flat_map(|catalog| match &**catalog {
+                Catalog::Puppet(catalog) => &catalog.declarations.resources[..],
+                Catalog::Salt(_) => &[],
             });
-            resources.filter(|resource| resource.kind == "exec").flat_map(commands_of).collect()
+            let states = self.catalogs().flat_map(|catalog| catalog.salt_states()).filter(|it| it.module == "cmd");
+            let of_salt = states.map(|state| Some(state.name.trim().to_owned()));
+            resources.filter(|resource| resource.kind == "exec").flat_map(commands_of).chain(of_salt).collect()
         });
         match commands {
             Some(commands) if !commands.contains(text) && !self.scenario.commands.contains_key(text) => {

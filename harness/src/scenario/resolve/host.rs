@@ -9,10 +9,10 @@ use super::Resolver;
 use crate::error::{InputError, Result};
 use crate::rpm::{Nevra, Package, Repo, inventory};
 use crate::scenario::format::{HostKeys, ManagerWord, RepoKeys, RpmdbWord, SideWord, Word};
-use crate::scenario::yaml::{At, Mark, TextOr};
 use crate::scenario::{
     Generation, HostSpec, Manager, RepoSettings, RpmBackend, ServiceSpec, Side, Transactional, read_text,
 };
+use crate::yaml::{At, Mark, TextOr};
 
 impl From<ManagerWord> for Manager {
     fn from(word: ManagerWord) -> Self {

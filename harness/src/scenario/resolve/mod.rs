@@ -13,10 +13,10 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::format::{ApplyKeys, CatalogKeys, CommandKeys, FaultKeys, ScenarioKeys, StepKeys, Word};
-use super::yaml::{At, Entries, Mark};
-use super::{ApplyOptions, DeclaredCommand, Fault, Loader, Scenario, ScenarioFile, Step};
+use super::format::{ApplyKeys, CatalogKeys, CommandKeys, FaultKeys, ScenarioKeys, StepKeys, TransportWord, Word};
+use super::{ApplyOptions, DeclaredCommand, Fault, Loader, Scenario, ScenarioFile, Side, Step};
 use crate::error::{Error, InputError, Result};
+use crate::yaml::{At, Entries, Mark};
 use catalog::InForce;
 use expect::Vocabulary;
 pub use host::{is_transactional, manager_of};
@@ -82,8 +82,8 @@ impl Resolver<'_> {
 
     fn step<'k>(&self, step: &'k At<StepKeys>, catalog: &mut InForce<'k>, scenario: &Scenario) -> Result<Step> {
         Ok(match &step.value {
-            StepKeys::Apply(keys) => Step::Apply(self.apply(keys, catalog, scenario)?),
-            StepKeys::Settle(keys) => Step::Settle(self.apply(keys, catalog, scenario)?),
+            StepKeys::Apply(keys) => Step::Apply(self.apply(keys, step.mark, catalog, scenario)?),
+            StepKeys::Settle(keys) => Step::Settle(self.apply(keys, step.mark, catalog, scenario)?),
             StepKeys::Run(command) if command.trim().is_empty() => {
                 return Err(self.error(step.mark, "`run` needs a command"));
             }
@@ -98,14 +98,35 @@ impl Resolver<'_> {
         })
     }
 
-    fn apply<'k>(&self, keys: &'k ApplyKeys, catalog: &mut InForce<'k>, scenario: &Scenario) -> Result<ApplyOptions> {
-        self.refuse("transport", keys.transport.as_ref().map(|word| word.mark))?;
+    fn apply<'k>(
+        &self,
+        keys: &'k ApplyKeys,
+        mark: Mark,
+        catalog: &mut InForce<'k>,
+        scenario: &Scenario,
+    ) -> Result<ApplyOptions> {
         keys.catalog.iter().for_each(|keys| catalog.change(keys));
+        let in_force = self.catalog(catalog)?;
+        let transaction = self.side(keys.transaction.as_ref(), &scenario.host)?;
+        let is_ssh = matches!(keys.transport, Some(TransportWord::Ssh));
+        let needs = [
+            (!keys.tags.is_empty() && in_force.is_salt(), "`tags` needs a Puppet catalog"),
+            ((keys.batch || keys.confirm) && in_force.is_salt(), "batching needs a Puppet catalog"),
+            (keys.transport.is_some() && !in_force.is_salt(), "`transport` needs a Salt catalog"),
+            (keys.staging.is_some() && !is_ssh, "`staging` needs `transport: ssh`"),
+            (keys.activate && transaction != Some(Side::Inside), "`activate` needs an apply inside a transaction"),
+        ];
+        if let Some((_, need)) = needs.into_iter().find(|(is_unmet, _)| *is_unmet) {
+            return Err(self.error(mark, need));
+        }
+        let staging = keys.staging.as_ref().map(|folder| self.host_path(folder)).transpose()?;
         Ok(ApplyOptions {
             ranks: None,
-            catalog: self.catalog(catalog)?,
+            catalog: in_force,
             noop: keys.noop,
-            transaction: self.side(keys.transaction.as_ref(), &scenario.host)?,
+            transaction,
+            staging: is_ssh.then(|| staging.unwrap_or_else(|| "/var/tmp".into())),
+            activate: keys.activate,
             tags: keys.tags.iter().flat_map(|tags| tags.split(',')).map(|tag| tag.trim().to_owned()).collect(),
             deadline: keys.deadline.as_ref().map(|deadline| self.duration(deadline)).transpose()?,
             batch: keys.batch,
@@ -173,10 +194,6 @@ impl Resolver<'_> {
         let folder = self.file.folder.as_ref();
         let folder = folder.ok_or_else(|| self.error(mark, "a scenario that lies in no file can't name files"))?;
         self.placed(mark, folder.resolve(written))
-    }
-
-    fn refuse(&self, key: &str, used: Option<Mark>) -> Result<()> {
-        used.map_or(Ok(()), |mark| Err(self.error(mark, format!("this version of pkgdrill does not support `{key}`"))))
     }
 
     fn error(&self, mark: Mark, message: impl Into<String>) -> Error {

@@ -8,7 +8,7 @@ use strum::VariantNames;
 use super::Resolver;
 use crate::error::{InputError, Result};
 use crate::scenario::format::Word;
-use crate::scenario::yaml::Mark;
+use crate::yaml::Mark;
 
 /// What a file system takes for one name, less room for an extension.
 const MAX_NAME_BYTES: usize = 200;

@@ -11,7 +11,7 @@ use crate::error::{InputError, Result};
 use crate::rpm::{ConfigKind, Nevra, Package, PackagedFile, Repo, ScriptPhase};
 use crate::scenario::Loader;
 use crate::scenario::format::{ConfigWord, FileKeys, PackageKeys, ScriptKeys, Word};
-use crate::scenario::yaml::{At, Entries, TextOr};
+use crate::yaml::{At, Entries, TextOr};
 
 impl Resolver<'_> {
     pub(super) fn repos(&self, repos: &Entries<At<TextOr<Entries<PackageKeys>>>>) -> Result<Vec<Repo>> {

@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::is_repo_name;
 use crate::catalog::puppet::{Resource, Value};
+use crate::catalog::salt::State;
 use crate::catalog::{Catalog, PackageWish, WantedState};
 use crate::rpm::{Capability, Evr, Nevra, Package, Repo, inventory};
 
@@ -20,7 +21,14 @@ pub fn for_catalog(catalog: &Catalog, repos: &[Repo], installed: &[Nevra]) -> Ve
         _ => None,
     });
     let commanded = commands(catalog).flat_map(packages_in).map(|name| (name, &PackageWish::Installed));
-    let wishes = resources.chain(commanded).unique_by(|(name, _)| name.clone()).collect_vec();
+    // A Salt state with a guard wishes for nothing, and may still install.
+    let installing = states(catalog, "pkg").filter(|state| ["installed", "latest"].contains(&&*state.function));
+    let guarded = installing.flat_map(|state| state.packages().unwrap_or_default().into_keys());
+    let wishes = resources
+        .chain(commanded)
+        .chain(guarded.map(|name| (name, &PackageWish::Installed)))
+        .unique_by(|(name, _)| name.clone())
+        .collect_vec();
     let builds =
         wishes.iter().filter(|(_, wish)| **wish != PackageWish::Absent).map(|(text, wish)| (Asked::new(text), *wish));
     let builds = builds.collect_vec();
@@ -86,22 +94,30 @@ fn version_for(wish: &PackageWish, installed: Option<&Evr>) -> Evr {
 }
 
 pub fn resources<'c>(catalog: &'c Catalog, kind: &'c str) -> impl Iterator<Item = &'c Resource> {
-    let Catalog::Puppet(catalog) = catalog;
-    catalog.declarations.resources.iter().filter(move |resource| resource.kind == kind)
+    let all = if let Catalog::Puppet(catalog) = catalog { &catalog.declarations.resources[..] } else { &[] };
+    all.iter().filter(move |resource| resource.kind == kind)
 }
 
 fn commands(catalog: &Catalog) -> impl Iterator<Item = &str> {
-    resources(catalog, "exec").filter_map(|exec| match exec.parameters.get("command") {
+    let execs = resources(catalog, "exec").filter_map(|exec| match exec.parameters.get("command") {
         None => Some(exec.title.as_str()),
         Some(Value::Text(command)) => Some(command),
         Some(_) => None,
-    })
+    });
+    execs.chain(states(catalog, "cmd").map(|state| state.name.as_str()))
+}
+
+pub fn states<'c>(catalog: &'c Catalog, module: &'c str) -> impl Iterator<Item = &'c State> {
+    catalog.salt_states().iter().filter(move |state| state.module == module)
 }
 
 /// The repos that the catalog switches on with `--enablerepo`, which fails for an unknown one.
 pub fn repos_enabled_by(catalog: &Catalog) -> BTreeSet<String> {
     let options = resources(catalog, "package").filter_map(|package| package.parameters.get("install_options"));
-    let texts = options.map(Value::interpolated).chain(commands(catalog).map(str::to_owned)).collect_vec();
+    let of_salt =
+        states(catalog, "pkg").flat_map(|state| [state.texts("fromrepo"), state.texts("enablerepo")].concat());
+    let texts = options.map(Value::interpolated).chain(commands(catalog).map(str::to_owned));
+    let texts = texts.chain(of_salt.map(|repos| format!("--enablerepo={repos}"))).collect_vec();
     let lists = texts.iter().flat_map(|text| text.split("--enablerepo").skip(1));
     let lists = lists.filter_map(|rest| {
         rest.trim_start_matches([' ', '=', '>', ',', '\'', '"']).split([' ', ']', '}', '\'', '"']).next()
@@ -117,7 +133,12 @@ pub fn repos_enabled_by(catalog: &Catalog) -> BTreeSet<String> {
 /// Those that the catalog manages itself, or manages something in, are left out.
 pub fn created_by_execs(catalog: &Catalog) -> Vec<&str> {
     let values = resources(catalog, "exec").filter_map(|exec| exec.parameters.get("creates"));
-    let paths = values.flat_map(Value::leaves).filter_map(Value::plain_text).filter(|path| path.starts_with('/'));
+    let of_salt = states(catalog, "cmd").flat_map(|state| state.list("creates")).filter_map(|path| path.as_str());
+    let paths = values
+        .flat_map(Value::leaves)
+        .filter_map(Value::plain_text)
+        .chain(of_salt)
+        .filter(|path| path.starts_with('/'));
     let created = paths.map(|path| path.trim_end_matches('/')).unique().collect_vec();
     let managed = catalog.wanted().iter().filter_map(|wanted| match &wanted.state {
         WantedState::File { path, .. } => Some(Path::new(path)),

@@ -105,7 +105,7 @@ impl Point {
                 return Ok(Some(scenario));
             }
             Self::ExecFails { reference, command } => {
-                let Catalog::Puppet(catalog) = &*options.catalog;
+                let Catalog::Puppet(catalog) = &*options.catalog else { return Ok(None) };
                 let Some(manifest) = catalog.with_command(reference, &then(Some(command))) else { return Ok(None) };
                 scenario = with_manifest(calm, &options.catalog, &manifest, loader)?;
             }

@@ -30,7 +30,8 @@ pub fn explore_orders(scenario: &Scenario, budget: usize) -> Result<Report> {
     let mut coverage = Coverage { runs: 1, complete: true };
     let mut findings = Vec::new();
     for catalog in catalogs(scenario) {
-        let Catalog::Puppet(puppet) = &*catalog;
+        // Salt has one order only.
+        let Catalog::Puppet(puppet) = &*catalog else { continue };
         let Some(own_order) = own_order(catalog.graph()) else { continue };
         let mut footprints = Footprints::of(scenario, puppet);
         footprints.learn(&report);

@@ -4,6 +4,7 @@ mod graph;
 mod graph_resources;
 mod packages;
 mod packages_wider;
+mod salt;
 mod transactional;
 
 use rand::seq::IndexedRandom;
@@ -28,6 +29,10 @@ pub enum Kind {
     Zypper,
     /// Transactions, rollbacks and reboots on a transactional host.
     Transactional,
+    /// Salt's order, requisites and packages under dnf 4.
+    SaltDnf,
+    /// The same under zypper.
+    SaltZypper,
 }
 
 impl Kind {
@@ -38,6 +43,8 @@ impl Kind {
             Self::Dnf5 => packages(seed, Manager::Dnf5),
             Self::Zypper => packages(seed, Manager::Zypper),
             Self::Transactional => transactional::transactional(seed),
+            Self::SaltDnf => salt::salt(seed, Manager::Dnf),
+            Self::SaltZypper => salt::salt(seed, Manager::Zypper),
         }
     }
 }

@@ -43,7 +43,7 @@ pub fn packages(seed: u64, manager: Manager) -> String {
     if wider {
         packages_wider::vary_timeline(&mut draft, &installed, dice);
     }
-    format!("about: Random packages {seed}.\n{}", draft.yaml())
+    format!("about: Random packages {seed}.\n{}", draft.yaml("puppet"))
 }
 
 pub fn parsed<T: std::str::FromStr<Err = String>>(text: impl AsRef<str>) -> T {
@@ -51,7 +51,7 @@ pub fn parsed<T: std::str::FromStr<Err = String>>(text: impl AsRef<str>) -> T {
 }
 
 impl Draft {
-    fn new(manager: Manager, dice: &mut Dice) -> Self {
+    pub fn new(manager: Manager, dice: &mut Dice) -> Self {
         let mut names = NAMES;
         names.shuffle(&mut dice.0);
         let count = dice.between(4, NAMES.len());
@@ -112,7 +112,7 @@ impl Draft {
     }
 
     /// Some packages with what they require, if they can stand together. Unless `any_version`, all are at their first.
-    fn installed(&self, any_version: bool, dice: &mut Dice) -> Option<Vec<Arc<Package>>> {
+    pub fn installed(&self, any_version: bool, dice: &mut Dice) -> Option<Vec<Arc<Package>>> {
         let by_name = self.builds.iter().map(|(_, package)| package).into_group_map_by(|package| &package.nevra.name);
         let mut choose =
             |builds: &[&Package]| dice.maybe(if any_version { 30 } else { 0 }, builds).unwrap_or(builds[0]).clone();
@@ -149,7 +149,7 @@ impl Draft {
         }
     }
 
-    fn yaml(&self) -> String {
+    pub fn yaml(&self, agent: &str) -> String {
         let mut lines = vec!["repos:".to_owned()];
         for repo in self.builds.iter().map(|(repo, _)| *repo).unique() {
             lines.push(format!("  {repo}:"));
@@ -158,7 +158,7 @@ impl Draft {
         }
         lines.push("host:".into());
         lines.extend(self.host.iter().map(|(key, value)| format!("  {key}: {value}")));
-        lines.push("catalog:\n  puppet: |".into());
+        lines.push(format!("catalog:\n  {agent}: |"));
         lines.extend(self.manifest.iter().map(|line| format!("    {line}")));
         lines.push("steps:".into());
         lines.extend(self.steps.iter().map(|step| format!("  - {step}")));

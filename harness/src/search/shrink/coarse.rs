@@ -7,16 +7,24 @@ use itertools::Itertools;
 
 use super::{Holds, minimize, valid_and};
 use crate::catalog::puppet;
-use crate::catalog::{Catalog, WantedState};
+use crate::catalog::{Catalog, WantedState, salt};
 use crate::error::Result;
 use crate::rpm::{Dependency, Package, PackageSet, Repo};
 use crate::scenario::{Loader, Scenario, Step};
-use crate::search::edit::{catalogs, with_manifest};
+use crate::search::edit::{catalogs, with_manifest, with_sls};
 
 pub fn shrink(scenario: &Scenario, loader: &Loader, holds: &mut Holds) -> Result<Scenario> {
     let mut scenario = scenario.clone();
     for catalog in catalogs(&scenario) {
-        let Catalog::Puppet(whole) = &*catalog;
+        let whole = match &*catalog {
+            Catalog::Puppet(whole) => whole,
+            Catalog::Salt(whole) if whole.is_plain => continue,
+            Catalog::Salt(whole) => {
+                let with = |kept: &[&salt::State]| with_sls(&scenario, &catalog, &whole.flatten(kept), loader);
+                scenario = with(&minimize(whole.states.iter().collect(), |kept| valid_and(with(kept), holds))?)?;
+                continue;
+            }
+        };
         if whole.is_plain() {
             continue;
         }

@@ -14,6 +14,10 @@ const MAX_VALUES: usize = 4_000_000;
 const MAX_TEXT_BYTES: usize = 128 << 20;
 
 pub fn parse(file: &Arc<str>, text: &str) -> Result<Node, InputError> {
+    parse_if_any(file, text)?.ok_or_else(|| InputError::new("the file is empty").at(Location::whole_file(file.clone())))
+}
+
+pub fn parse_if_any(file: &Arc<str>, text: &str) -> Result<Option<Node>, InputError> {
     let mut builder = Builder { file, open: Vec::new(), anchors: HashMap::new(), total: Size::default(), root: None };
     for event in Parser::new_from_str(text.trim_start_matches('\u{feff}')) {
         let (event, span) = event.map_err(|error| {
@@ -22,7 +26,7 @@ pub fn parse(file: &Arc<str>, text: &str) -> Result<Node, InputError> {
         })?;
         builder.take(event, mark(&span.start))?;
     }
-    builder.root.ok_or_else(|| InputError::new("the file is empty").at(Location::whole_file(file.clone())))
+    Ok(builder.root)
 }
 
 /// What pasting from a web page or a chat leaves behind.

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 
 use crate::error::{InputError, Location};
-pub use parser::parse;
+pub use parser::{parse, parse_if_any};
 pub use shapes::{At, Data, Entries, TextOr};
 
 /// Where a value's first character stands, counted from 1.
@@ -78,6 +78,19 @@ impl Node {
 
     pub fn get(&self, key: &str) -> Option<&Node> {
         self.entries().iter().find(|(name, _)| name.text() == Some(key)).map(|(_, value)| value)
+    }
+
+    /// A scalar without quotes, which YAML may take for a number or a boolean.
+    pub fn is_plain(&self) -> bool {
+        matches!(self.value, Value::Scalar { plain: true, .. })
+    }
+
+    pub fn is_list(&self) -> bool {
+        matches!(self.value, Value::List(_))
+    }
+
+    pub fn is_map(&self) -> bool {
+        matches!(self.value, Value::Map(_))
     }
 
     pub fn is_null(&self) -> bool {

@@ -1,0 +1,63 @@
+//! A built-in Salt 3007: its order and requisites, and states that run the commands that the real ones run.
+
+mod account;
+mod call;
+mod cmd;
+mod file;
+mod outcome;
+mod pkg;
+mod pkgrepo;
+mod run;
+mod service;
+mod test;
+
+use std::collections::BTreeSet;
+
+pub use outcome::{Outcome, RECURSIVE, change, refusal, report};
+
+use super::machine::{Machine, Trouble};
+use crate::catalog::salt::Catalog;
+use crate::host::HostResult;
+use crate::report::AgentReport;
+use crate::scenario::{ApplyOptions, Side};
+
+/// The states that are not modelled, and have had their one change.
+#[derive(Debug, Clone, Default)]
+pub struct Memory(BTreeSet<String>);
+
+/// What a state function works with.
+struct Minion<'a, 'h> {
+    machine: &'a mut Machine<'h>,
+    memory: &'a mut Memory,
+    packages: pkg::Context,
+    /// The whole run is `test=True`.
+    is_noop: bool,
+    /// The state at work only says what it would do: under `test=True`, or for a `prereq`.
+    is_test: bool,
+    /// In a transaction, where no systemd runs.
+    is_offline: bool,
+}
+
+pub(super) fn apply(
+    catalog: &Catalog,
+    options: &ApplyOptions,
+    mut machine: Machine,
+    memory: &mut Memory,
+) -> HostResult<AgentReport> {
+    if !catalog.mutual.is_empty() {
+        return Ok(refusal(catalog, |id| catalog.mutual.iter().any(|member| member == id)));
+    }
+    let (is_noop, packages) = (options.noop, pkg::Context::default());
+    let is_offline = options.transaction == Some(Side::Inside);
+    let minion = Minion { machine: &mut machine, memory, packages, is_noop, is_test: is_noop, is_offline };
+    let (mut outcomes, ending) = run::all(catalog, minion);
+    let (cut_short, errors) = match ending {
+        Ok(()) => (None, Vec::new()),
+        Err(Trouble::Environment(error)) => return Err(error),
+        Err(Trouble::CutShort(why)) => (Some(why), Vec::new()),
+        Err(Trouble::Failed(crash)) => (None, vec![crash]),
+    };
+    outcomes.extend(cut_short.map(|_| (machine.resource().to_owned(), Outcome::failure(""))));
+    machine.work_on(None)?;
+    Ok(AgentReport { cut_short, errors, assumed: machine.into_assumed(), ..report(outcomes, is_noop) })
+}
