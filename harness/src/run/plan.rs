@@ -9,7 +9,7 @@ use crate::error::{InputError, Result};
 use crate::host::{Command, Host, Rig};
 use crate::report::{Action, Batch, Event};
 use crate::rpm::Nevra;
-use crate::scenario::{ApplyOptions, Manager, Scenario};
+use crate::scenario::{ApplyOptions, HostSpec, Manager, Scenario};
 use crate::sim::SimulatedRig;
 
 /// What dnf protects when it is told nothing.
@@ -31,10 +31,28 @@ pub struct Plan {
 impl Plan {
     /// For the host at the start and the first catalog.
     pub fn of(scenario: &Scenario) -> Result<Self> {
+        let host = HostSpec { transactional: None, ..scenario.host.clone() };
+        let mut plan = Self::on_a_writable_host(&Scenario { host, ..scenario.clone() })?;
+        if scenario.host.transactional.is_some() && !plan.commands.is_empty() {
+            let script = shell_words([plan.commands.join("\n")]);
+            plan.commands = vec![format!("transactional-update --non-interactive --continue run sh -c {script}")];
+            plan.notes.push("the change goes into a snapshot, and counts after a reboot".into());
+        }
+        Ok(plan)
+    }
+
+    fn on_a_writable_host(scenario: &Scenario) -> Result<Self> {
         let no_catalog = || InputError::new(format!("{} applies no catalog", scenario.name));
         let first = scenario.applies().next().ok_or_else(no_catalog)?.clone();
-        let options =
-            ApplyOptions { noop: true, batch: true, confirm: true, tags: Vec::new(), deadline: None, ..first };
+        let options = ApplyOptions {
+            noop: true,
+            batch: true,
+            confirm: true,
+            tags: Vec::new(),
+            deadline: None,
+            transaction: None,
+            ..first
+        };
         let report = SimulatedRig::new(scenario).apply(&options)?;
         let cycle = report.cycle.then(|| "the catalog has a cycle, which `pkgdrill check` shows".to_owned());
         let failure = cycle.or(report.errors.into_iter().next().filter(|_| report.resources.is_empty()));

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use predicates::boolean::PredicateBooleanExt;
 use predicates::str::contains;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -154,16 +155,13 @@ fn a_plan_says_why_each_other_package_stays_out() {
         package { 'old': ensure => absent }";
     let project = Project::new().file("site.pp", manifest).file("qa.txt", "old-1.0-1.noarch\n");
     project.pkgdrill("plan site.pp --installed qa.txt").success().stdout(
-        predicates::boolean::PredicateBooleanExt::and(
-            contains("'install a-2.0-1 b-2.0-1' 'remove old' run"),
-            contains(
-                "# Left to Puppet:\n\
+        contains("'install a-2.0-1 b-2.0-1' 'remove old' run").and(contains(
+            "# Left to Puppet:\n\
                  #   Package[c]: it comes after Exec[/bin/prepare]\n\
                  #   Package[d]: it comes after Exec[/bin/prepare]\n\
                  #   Package[e]: it has install_options of its own\n\
                  #   Package[f]: it is noop\n",
-            ),
-        ),
+        )),
     );
 }
 
@@ -178,4 +176,17 @@ fn a_plan_that_can_not_work_has_no_command() {
         assert!(assert.out().lines().all(|line| line.starts_with('#')), "{}", assert.out());
     }
     project.pkgdrill("plan held.yaml --manager zypper").code(2);
+}
+
+#[test]
+fn a_plan_for_a_transactional_host_runs_inside_a_transaction() {
+    let mut scenario = json!({
+        "repos": { "base": { "lib-1.0-1": {}, "lib-2.0-1": {} } },
+        "host": { "transactional": true },
+        "catalog": { "puppet": "package { 'lib': ensure => '<2' }" },
+    });
+    let project = Project::new().file("a.yaml", scenario.to_string());
+    scenario["steps"] = json!([{ "run": project.pkgdrill("plan a.yaml").success().out() }, "reboot"]);
+    scenario["expect"] = json!({ "installed": ["lib-1.0-1"] });
+    project.file("a.yaml", scenario.to_string()).pkgdrill("run a.yaml").success();
 }

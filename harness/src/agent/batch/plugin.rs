@@ -100,10 +100,10 @@ fn complains(output: &Output) -> bool {
     lines.any(|line| line.starts_with("Error:") && !line.contains("aborted"))
 }
 
-/// A problem above a table only tells why an older build was taken.
+/// A problem above a transaction only tells why an older build was taken.
 fn is_unresolved(dry: &Output) -> bool {
     dry.stdout.lines().any(|line| line.trim_start().starts_with("Problem"))
-        && !dry.stdout.contains("Transaction Summary")
+        && Preview::read(Manager::Dnf, &dry.stdout).is_empty()
 }
 
 fn read(host: &mut impl System, path: &str) -> HostResult<Option<Arc<str>>> {

@@ -67,6 +67,10 @@ impl Preview {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.arriving.is_empty() && self.leaving.is_empty()
+    }
+
     /// Where only its name is told, any build may be meant.
     pub fn may_bring(&self, build: &Nevra) -> bool {
         lists(&self.arriving, build)
