@@ -13,3 +13,14 @@ steps:
 expect:
   installed: [new-1.0-1]
   absent: [old]
+variants:
+  dependants-on-dnf5:
+    repos:
+      base: { user-1.0-1: { requires: [old] }, user-2.0-1: }
+    host: { manager: dnf5, installed: [old-1.0-1, user-1.0-1] }
+    steps:
+      - run: "! dnf -y install-remove ~old"
+      - run: dnf -y install-remove --allowerasing ~old
+    expect:
+      findings: [collateral: user]
+      absent: [old, user]

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use itertools::Itertools;
 
 use crate::agent::batch::{Line, Rules, SCRIPT, plugin};
+use crate::catalog::Catalog;
 use crate::error::{InputError, Result};
 use crate::host::{Command, Host, Rig};
 use crate::report::{Action, Batch, Event};
@@ -44,6 +45,9 @@ impl Plan {
     fn on_a_writable_host(scenario: &Scenario) -> Result<Self> {
         let no_catalog = || InputError::new(format!("{} applies no catalog", scenario.name));
         let first = scenario.applies().next().ok_or_else(no_catalog)?.clone();
+        if !matches!(*first.catalog, Catalog::Puppet(_)) {
+            return Err(InputError::new("only a Puppet catalog can be batched").into());
+        }
         let options = ApplyOptions {
             noop: true,
             batch: true,

@@ -176,6 +176,7 @@ fn a_plan_that_can_not_work_has_no_command() {
         assert!(assert.out().lines().all(|line| line.starts_with('#')), "{}", assert.out());
     }
     project.pkgdrill("plan held.yaml --manager zypper").code(2);
+    project.file("a.sls", "vim: pkg.installed").pkgdrill("plan a.sls").code(2).stderr(contains("only a Puppet"));
 }
 
 #[test]

@@ -7,6 +7,7 @@ use crate::scenario::Manager;
 
 pub const INSTALL_REMOVE: &str = "install-remove";
 pub const KEEP_LATEST: &str = "--keep-latest";
+const ALLOW_ERASING: &str = "--allowerasing";
 const ALLOW_REMOVAL: &str = "--allow-removal";
 /// dnf 4 installs and removes at once only from a file.
 pub const SCRIPT: &str = "/run/pkgdrill-batch.dnf";
@@ -95,7 +96,12 @@ impl Line {
                 ("install", [word("--oldpackage"), word("--allow-downgrade"), new, old].concat())
             }
             _ if old.is_empty() => ("install", new),
-            _ if new.is_empty() && self.has("--allowerasing") => ("remove", old),
+            _ if new.is_empty() && self.has(ALLOW_ERASING) => {
+                // `remove` erases dependants anyway, and dnf5 refuses the option there.
+                self.verb -= self.words[..self.verb].iter().filter(|word| *word == ALLOW_ERASING).count();
+                self.words.retain(|word| word != ALLOW_ERASING);
+                ("remove", old)
+            }
             Manager::Dnf5 => {
                 let new = if new.is_empty() { new } else { [word("--action=install"), new].concat() };
                 ("do", [new, word("--action=remove"), old].concat())
@@ -166,7 +172,7 @@ mod tests {
 
     #[rstest]
     #[case(Manager::Dnf, "-d 0 -y install-remove a -x c b", "-d 0 -y install -x c a b", None)]
-    #[case(Manager::Dnf, "install-remove --allowerasing ~a", "remove --allowerasing a", None)]
+    #[case(Manager::Dnf, "--allowerasing install-remove ~a", "remove a", None)]
     #[case(Manager::Dnf, "install-remove ~a 'b >= 2'", "shell FILE", Some("install 'b >= 2'\nremove a\nrun\n"))]
     #[case(Manager::Dnf5, "install-remove ~a b", "do --action=install b --action=remove a", None)]
     #[case(Manager::Zypper, "-n install-remove ~a b", "-n install --oldpackage --allow-downgrade b !a", None)]

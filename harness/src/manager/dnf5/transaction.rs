@@ -15,7 +15,8 @@ impl Dnf5<'_, '_> {
     /// For `do`, the words still have their options between them.
     pub fn transact(&mut self, verb: Verb, words: &[String]) -> Flow {
         let parts = if verb == Verb::Do { self.actions(words)? } else { vec![(verb, words.to_vec())] };
-        let is_local = matches!(verb, Verb::Remove | Verb::Autoremove) && !self.arguments.has("--duplicates");
+        let only_removes = parts.iter().all(|(verb, _)| matches!(verb, Verb::Remove | Verb::Autoremove));
+        let is_local = only_removes && !self.arguments.has("--duplicates");
         let mut sack = if is_local { self.local_sack()? } else { self.sack(words)? };
         let locked_out = self.apply_locks(&mut sack)?;
         let goal = self.goal(verb, &sack)?;
