@@ -57,6 +57,11 @@ become_init() {
 }
 export -f become_init
 
+# While the first process gives up its capabilities, the kernel lets nobody join its namespaces.
+can_be_entered() {
+    read -r init <$state/init && read -r name <"/proc/$init/comm" && [[ $name != bash && $name != ruby* ]]
+}
+
 boot() {
     mkdir "$cgroup"
     : >$state/init
@@ -65,7 +70,7 @@ boot() {
         unshare --pid --mount --ipc --cgroup --fork bash -c 'become_init "$@"' init $state || true
         : >$state/init
     ) </dev/null >&2 &
-    while [ ! -s $state/init ] && [ -d "/proc/$!" ]; do
+    while ! can_be_entered 2>/dev/null && [ -d "/proc/$!" ]; do
         sleep 0.005
     done
     report
