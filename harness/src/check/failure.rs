@@ -8,6 +8,9 @@ use crate::agent::salt::RECURSIVE;
 use crate::report::{AgentReport, CutShort, Finding, ResourceReport, StepKind};
 use crate::scenario::{CheckName, Status};
 
+/// How the system and zypper refuse a change outside a transaction.
+const READ_ONLY: [&str; 2] = ["Read-only file system", "transactional-server"];
+
 pub fn check(evidence: &Evidence) -> Vec<Finding> {
     let mut failed: IndexMap<&str, (&Step, Finding)> = IndexMap::new();
     let mut rejections: IndexMap<&str, Vec<&Step>> = IndexMap::new();
@@ -42,6 +45,9 @@ fn of_resource(agent: &AgentReport, resource: &ResourceReport) -> Finding {
     let fix = match agent.cut_short {
         Some(CutShort::Killed) => {
             "apply again, and see to it that the catalog finishes what was left half done".to_owned()
+        }
+        _ if resource.message.as_ref().is_some_and(|said| READ_ONLY.iter().any(|sign| said.contains(sign))) => {
+            format!("the root is read-only here: apply {reference} with `transaction: inside`")
         }
         _ => format!("correct what {reference} asks for, or give the host what it lacks"),
     };
