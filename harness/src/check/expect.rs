@@ -80,7 +80,13 @@ fn builds_or<'a>(builds: impl IntoIterator<Item = &'a Nevra>, none: &str) -> Str
 }
 
 fn packages(expected: &Expectations, host: &HostState) -> Vec<String> {
-    let answering = |text: &str| host.packages.iter().filter(|build| build.answers_to(text)).collect_vec();
+    let by_name = host.packages.iter().into_group_map_by(|build| build.name.as_str());
+    let answering = |text: &str| {
+        let full = text.parse::<Nevra>().ok();
+        let names = [text, Nevra::split_arch(text).0].into_iter().chain(full.as_ref().map(|build| build.name.as_str()));
+        let namesakes = names.unique().filter_map(|name| by_name.get(name)).flatten().copied();
+        namesakes.filter(|build| build.answers_to(text)).collect_vec()
+    };
     let missing = expected.installed.iter().filter(|text| answering(text).is_empty()).map(|text| {
         let name = text.parse::<Nevra>().map_or_else(|_| text.clone(), |build| build.name);
         format!(

@@ -118,6 +118,9 @@ pub fn order_it_later(step: &Step, reference: &str) -> String {
 /// The end of a tool's output, where the reason stands, on one line.
 pub fn gist(output: &str) -> Option<String> {
     let lines: Vec<&str> = output.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
-    let start = lines.iter().position(|line| line.contains("Problem")).unwrap_or(lines.len().saturating_sub(3));
+    let start = ["Problem", "Error: ", "error: "]
+        .iter()
+        .find_map(|mark| lines.iter().position(|line| line.contains(mark)))
+        .unwrap_or(lines.len().saturating_sub(3));
     (!lines.is_empty()).then(|| lines[start..].iter().take(6).join(" "))
 }
