@@ -8,6 +8,8 @@ module FileRequests
   def put(files)
     files.zip(files.map { |_, _, size| $stdin.read(size) }) do |(path, executable), content|
       FileUtils.mkdir_p(File.dirname(path))
+      # zypper's cache holds hard links to a local repo's files, and must not change with them.
+      FileUtils.rm_f(path) if File.file?(path) && File.stat(path).nlink > 1
       executable ? Files.write(path, Files::Entry.new('file', content, 0o755, 0, 0)) : File.binwrite(path, content)
       @watcher.listen
     end

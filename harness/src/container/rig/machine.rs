@@ -101,6 +101,10 @@ impl<'a> Machine<'a> {
         scenario.repos.iter().try_for_each(|repo| self.publish(repo))?;
         self.install_first_packages()?;
         self.mark_running_kernel(None)?;
+        if self.manager == Manager::Zypper {
+            // Without this list, libzypp takes what plain rpm installed for dependencies that it may clean up.
+            self.station.guest.put(&[Upload::new("/var/lib/zypp/AutoInstalled", "")])?;
+        }
 
         let mut as_it_is = scenario.clone();
         as_it_is.host.manager = self.manager;

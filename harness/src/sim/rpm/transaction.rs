@@ -37,6 +37,10 @@ impl Arrival<'_> {
         namesakes.max_by_key(|old| (old.arch == new.arch, &old.evr))
     }
 
+    fn is_reinstall(&self) -> bool {
+        self.replaces.iter().any(|old| old.nevra == self.package.nevra)
+    }
+
     fn action(&self) -> Action {
         let to = self.package.nevra.clone();
         match self.predecessor().cloned() {
@@ -118,7 +122,7 @@ impl Machine<'_> {
             arrived = run.call_rpm(&transaction.elements);
         }
         for arrival in arrived {
-            let is_update = !transaction.one_by_one && arrival.predecessor().is_some();
+            let is_update = !transaction.one_by_one && (arrival.predecessor().is_some() || arrival.is_reinstall());
             run.script(arrival.package, ScriptPhase::PostTrans, run.count(arrival.package) + usize::from(is_update));
         }
         let commit = run.commit;
@@ -218,6 +222,14 @@ impl Run<'_, '_> {
         let leaving: Vec<_> = departures.iter().map(|departure| departure.package).collect();
         for place in suppliers_first(&leaving).into_iter().rev() {
             self.erase(&departures[place], &departure_fates[place]);
+        }
+        // The old copy leaves only its scriptlets to run, since the new one has taken over its files.
+        for Arrival { package, .. } in arrivals.iter().filter(|arrival| arrival.is_reinstall()) {
+            if self.script(package, ScriptPhase::PreUn, self.count(package)) {
+                self.script(package, ScriptPhase::PostUn, self.count(package));
+            } else {
+                self.fail(package, "erase failed");
+            }
         }
         arrivals
     }
