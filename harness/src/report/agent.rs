@@ -15,7 +15,7 @@ pub struct AgentReport {
     pub assumed: Vec<String>,
     /// What the reader should know that is no finding, such as what held a package back.
     pub notes: Vec<String>,
-    pub batch: Batch,
+    pub batch: Box<Batch>,
 }
 
 /// Stands for a resource behind the events of the batch's transaction.

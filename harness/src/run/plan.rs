@@ -61,7 +61,7 @@ impl Plan {
         let cycle = report.cycle.then(|| "the catalog has a cycle, which `pkgdrill check` shows".to_owned());
         let failure = cycle.or(report.errors.into_iter().next().filter(|_| report.resources.is_empty()));
         let mut plan = Self {
-            batch: report.batch,
+            batch: *report.batch,
             notes: report.notes,
             assumed: scenario.assumed.clone(),
             failure,

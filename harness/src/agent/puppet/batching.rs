@@ -61,7 +61,7 @@ impl Transaction<'_, '_> {
         let Some(provider) = &mut self.batch else { return Ok(()) };
         batch.members = members.iter().map(|item| item.reference.clone()).collect();
         batch.command = provider.command(&packages, self.machine)?;
-        self.report.batch = batch;
+        *self.report.batch = batch;
         let Some(first) = members.first().filter(|_| !self.noop) else { return Ok(()) };
         let attempt = caught(provider.transact(&packages, self.machine));
         if self.unless_cut_short(attempt, blank(first, Status::Failed))?.is_err() {
