@@ -86,7 +86,7 @@ fn dnf5_lock(Lock { name, evr, .. }: Lock) -> String {
 fn zypper_lock(Lock { name, evr, installed }: Lock) -> String {
     // A zypper lock freezes what it matches, so a version that is still to come is held by locking all others.
     let others = evr.filter(|_| installed.is_none()).map(|evr| format!("version: != {evr}\n")).unwrap_or_default();
-    format!("\ntype: package\n{others}match_type: glob\ncase_sensitive: on\nsolvable_name: {name}\n")
+    format!("\ntype: package\n{others}match_type: glob\ncase_sensitive: on\nsolvable_name: {name}\n\n")
 }
 
 #[cfg(test)]
@@ -102,11 +102,15 @@ mod tests {
     #[case(Manager::Dnf, "web", "web-0:2.2-1.*\n")]
     #[case(Manager::Dnf, "web-1:3-1", "web-1:3-1.*\n")]
     #[case(Manager::Dnf, "not-here-yet", "!not-here-yet\n")]
-    #[case(Manager::Zypper, "web-2.2-1", "\ntype: package\nmatch_type: glob\ncase_sensitive: on\nsolvable_name: web\n")]
+    #[case(
+        Manager::Zypper,
+        "web-2.2-1",
+        "\ntype: package\nmatch_type: glob\ncase_sensitive: on\nsolvable_name: web\n\n"
+    )]
     #[case(
         Manager::Zypper,
         "web-3-1",
-        "\ntype: package\nversion: != 3-1\nmatch_type: glob\ncase_sensitive: on\nsolvable_name: web\n"
+        "\ntype: package\nversion: != 3-1\nmatch_type: glob\ncase_sensitive: on\nsolvable_name: web\n\n"
     )]
     fn a_lock_holds_one_version(#[case] manager: Manager, #[case] lock: &str, #[case] expected: &str) {
         let installed = vec![Arc::new(Package { nevra: "web-2.2-1".parse().unwrap(), ..Package::default() })];

@@ -83,6 +83,8 @@ impl Station {
     pub fn survey(&mut self) -> HostResult<()> {
         if self.base.is_empty() {
             self.chore(&AWAIT_BOOT)?;
+            // Each image has its own dot files, which `useradd -m` would bring into the events.
+            self.chore(&["/bin/sh", "-c", "rm -rf /etc/skel/.[!.]*"])?;
             self.watch()?;
             self.base = self.chore(&LIST_PACKAGES)?.lines().map(String::from).collect();
         }
