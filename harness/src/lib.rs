@@ -39,6 +39,8 @@ mod run;
 
 mod search;
 
+mod capture;
+
 mod render;
 
 mod cli;

@@ -1,5 +1,6 @@
 //! The command line: one module a command.
 
+mod capture;
 mod check;
 mod compare;
 #[cfg(feature = "containers")]
@@ -58,6 +59,7 @@ enum Command {
     Explore(explore::Arguments),
     Fuzz(fuzz::Arguments),
     Shrink(shrink::Arguments),
+    Capture(capture::Arguments),
     Init(init::Arguments),
     Schema(editor::Schema),
     Completions(editor::Completions),
@@ -77,6 +79,7 @@ fn dispatch(command: Command) -> Result<Verdict> {
         Command::Explore(arguments) => explore::run(arguments),
         Command::Fuzz(arguments) => fuzz::run(arguments),
         Command::Shrink(arguments) => shrink::run(arguments),
+        Command::Capture(arguments) => capture::run(arguments),
         Command::Init(arguments) => init::run(arguments),
         Command::Schema(arguments) => editor::schema(arguments),
         Command::Completions(arguments) => editor::completions(arguments),

@@ -12,5 +12,5 @@ mod sweep;
 pub use compile::{PuppetCompiler, SaltRenderer, pack_modules};
 pub use image::Image;
 pub use rig::{Containers, Options};
-pub use sandbox::{Mount, Sandbox, Stream};
+pub use sandbox::{Mount, Sandbox, Stream, run_in};
 pub use sweep::{Cleanup, sweep};

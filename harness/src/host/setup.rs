@@ -55,7 +55,7 @@ impl<'a> Lock<'a> {
 }
 
 /// Each lock holds its package at one version, or keeps it out if there is none to hold.
-fn lock_file(host: &HostSpec) -> (String, String) {
+pub fn lock_file(host: &HostSpec) -> (String, String) {
     let locks = host.locks.iter().map(|text| Lock::new(text, host));
     let (path, text) = match host.manager {
         Manager::Dnf => ("/etc/dnf/plugins/versionlock.list", locks.map(dnf_lock).collect()),

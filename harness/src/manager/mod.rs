@@ -16,6 +16,7 @@ mod zypper;
 
 pub use memory::Memory;
 pub use pattern::{Pattern, is_glob};
+pub use settings::{Settings, split_list};
 pub use system::{Commit, Element, System, Transaction};
 
 use crate::host::{HostResult, Output};

@@ -21,7 +21,7 @@ const PACKAGE_LIMIT: u64 = 8 << 20;
 const INDEX_LIMIT: u64 = 4 << 20;
 
 /// The provides by which dnf and zypper know a package that is installed beside its other builds.
-const INSTALLONLY: [&str; 6] = [
+pub const INSTALLONLY: [&str; 6] = [
     "kernel",
     "kernel-PAE",
     "installonlypkg(kernel)",
@@ -33,8 +33,12 @@ const INSTALLONLY: [&str; 6] = [
 /// The binary packages of the repo in `folder`, which holds `repodata/` or is that folder itself.
 pub fn read(folder: &Path) -> Result<Vec<Arc<Package>>, InputError> {
     let root = folder.parent().filter(|_| folder.join("repomd.xml").is_file()).unwrap_or(folder);
-    let primary = inside(root, &primary_link(root)?)?;
-    let source = utils::reader_from_file(&primary).map_err(|cause| unreadable(&primary, cause))?;
+    read_primary(&inside(root, &primary_link(root)?)?)
+}
+
+/// The binary packages in a `primary.xml`, which may be compressed.
+pub fn read_primary(primary: &Path) -> Result<Vec<Arc<Package>>, InputError> {
+    let source = utils::reader_from_file(primary).map_err(|cause| unreadable(primary, cause))?;
     let since_package = Cell::new(0);
     let limited = Limited { source, total: 0, since_package: &since_package };
     let mut reader = utils::create_xml_reader(BufReader::with_capacity(1 << 16, limited));
@@ -47,11 +51,11 @@ pub fn read(folder: &Path) -> Result<Vec<Arc<Package>>, InputError> {
         problem: None,
         since_package: &since_package,
     };
-    let declared = parse_primary(&mut reader, &mut collector).map_err(|cause| unreadable(&primary, cause))?;
+    let declared = parse_primary(&mut reader, &mut collector).map_err(|cause| unreadable(primary, cause))?;
     match collector.problem {
-        Some(problem) => Err(unreadable(&primary, problem)),
+        Some(problem) => Err(unreadable(primary, problem)),
         None if collector.seen < declared => {
-            Err(unreadable(&primary, format!("it ends after {} of its {declared} packages", collector.seen)))
+            Err(unreadable(primary, format!("it ends after {} of its {declared} packages", collector.seen)))
         }
         None => Ok(collector.packages),
     }
@@ -174,6 +178,16 @@ impl Collector<'_> {
     }
 }
 
+/// Adds a provide as rpm lists it, with what it says about the package.
+pub fn add_provided(package: &mut Package, provided: Capability) {
+    package.installonly |= INSTALLONLY.contains(&&*provided.name);
+    package.needs_reboot |= &*provided.name == "installhint(reboot-needed)";
+    let is_own_version = |(comparison, evr): &(_, Evr)| *comparison == Comparison::Equal && *evr == package.nevra.evr;
+    if *provided.name != package.nevra.name || !provided.range.as_deref().is_some_and(is_own_version) {
+        package.provides.push(provided);
+    }
+}
+
 impl PrimaryVisitor for Collector<'_> {
     fn begin_package(&mut self, name: &str, arch: &str, _checksum_type: &str, _id: &str) {
         self.current.nevra =
@@ -189,14 +203,8 @@ impl PrimaryVisitor for Collector<'_> {
     }
 
     fn add_provide(&mut self, entry: RequirementData<'_>) {
-        let (provided, package) = (self.capability(&entry), &mut self.current);
-        package.installonly |= INSTALLONLY.contains(&entry.name);
-        package.needs_reboot |= entry.name == "installhint(reboot-needed)";
-        let is_own_version =
-            |(comparison, evr): &(_, Evr)| *comparison == Comparison::Equal && *evr == package.nevra.evr;
-        if *provided.name != package.nevra.name || !provided.range.as_deref().is_some_and(is_own_version) {
-            package.provides.push(provided);
-        }
+        let provided = self.capability(&entry);
+        add_provided(&mut self.current, provided);
     }
 
     fn add_require(&mut self, entry: RequirementData<'_>) {

@@ -166,18 +166,8 @@ fn package(package: &Package) -> Value {
 }
 
 fn host(scenario: &Scenario) -> Value {
-    let HostSpec {
-        manager,
-        transactional,
-        config,
-        installed,
-        repos,
-        locks,
-        files,
-        services,
-        booted,
-        assume_unknown: _,
-    } = &scenario.host;
+    let HostSpec { manager, transactional, config, installed, repos, locks, files, services, booted, assume_unknown } =
+        &scenario.host;
     let settings = |&RepoSettings { configured, enabled, priority }: &RepoSettings| {
         let off = [("configured", configured), ("enabled", enabled)].into_iter().filter(|(_, on)| !on);
         let keys =
@@ -203,6 +193,7 @@ fn host(scenario: &Scenario) -> Value {
         "files": files,
         "services": BTreeMap::from_iter(services.iter().map(|(name, it)| (name, service(it)))),
         "booted": booted.as_ref().map(key),
+        "assume-unknown": assume_unknown,
     }))
 }
 

@@ -105,6 +105,8 @@ keys! {
         pub services: Entries<ServiceKeys>,
         /// The running kernel; the newest installonly package if left out.
         pub booted: Option<Word>,
+        /// In the simulator, users, folders, units and repo URLs that nobody mentions are taken to exist.
+        pub assume_unknown: bool,
     }
 
     pub struct RepoKeys {

@@ -62,7 +62,7 @@ pub struct HostSpec {
     /// A unit named here exists even if no package ships it.
     pub services: BTreeMap<String, ServiceSpec>,
     pub booted: Option<Nevra>,
-    /// For `pkgdrill check`: packages, users, folders and units that nobody mentioned are taken to exist.
+    /// For a real host's data: packages, users, folders and units that nobody mentioned are taken to exist.
     pub assume_unknown: bool,
 }
 

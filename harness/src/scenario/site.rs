@@ -107,6 +107,9 @@ pub struct Site {
 }
 
 impl Site {
+    /// The repo of the packages that were made up.
+    pub const STAND_INS: &str = stand_ins::REPO;
+
     /// Each of `repos` is a folder or a URL, perhaps after `NAME=`.
     pub fn read(repos: &[String], installed: Option<&Path>, manager: Option<Manager>, loader: &Loader) -> Result<Self> {
         let installed =
@@ -122,6 +125,11 @@ impl Site {
             read.push(Repo { name, packages });
         }
         Ok(Self::new(read, installed, manager))
+    }
+
+    /// For a host whose repos are all here, so that a requirement which none meets is really unmet.
+    pub fn whole(repos: Vec<Repo>, installed: Vec<Nevra>, manager: Manager) -> Self {
+        Self { repos, installed: Some(installed), manager: Some(manager), assumed: Vec::new() }
     }
 
     pub fn new(repos: Vec<Repo>, installed: Option<Vec<Nevra>>, manager: Option<Manager>) -> Self {

@@ -18,6 +18,7 @@ mod transactional;
 mod units;
 
 pub use rig::SimulatedRig;
+pub use setup::is_base;
 
 use crate::host::Rig;
 use crate::scenario::Scenario;

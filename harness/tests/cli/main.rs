@@ -1,6 +1,7 @@
 //! Tests through the `pkgdrill` binary: one module a command or topic.
 
 mod batching;
+mod capture;
 mod check;
 #[cfg(feature = "containers")]
 mod engine;

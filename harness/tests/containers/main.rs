@@ -16,6 +16,7 @@ macro_rules! tests {
     };
 }
 
+mod capture;
 mod comparing;
 mod confinement;
 mod images;
@@ -27,6 +28,7 @@ mod site;
 mod transactions;
 
 const MODULES: &[&[Test]] = &[
+    capture::TESTS,
     comparing::TESTS,
     confinement::TESTS,
     images::TESTS,

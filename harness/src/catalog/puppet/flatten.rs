@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 
-use super::names::KNOWN_TYPES;
+use super::names::{KNOWN_TYPES, capitalize};
 use super::{Catalog, Form, Resource, Value};
 use crate::catalog::{NodeId, NodeKind};
 
@@ -85,9 +85,10 @@ fn is_known(resource: &Resource) -> bool {
 }
 
 fn reference(resource: &Resource) -> String {
-    match resource.reference.split_once('[').filter(|_| is_known(resource)) {
-        Some((kind, _)) => format!("{kind}[{}]", quoted(&resource.title)),
-        None => format!("Exec[{}]", quoted(&resource.reference)),
+    if is_known(resource) {
+        format!("{}[{}]", capitalize(&resource.kind), quoted(&resource.title))
+    } else {
+        format!("Exec[{}]", quoted(&resource.reference))
     }
 }
 

@@ -10,6 +10,7 @@
 //! nested namespaces, on an overlay in memory. That is the host, and nothing on it ever holds `SYS_ADMIN`.
 
 mod container;
+mod exec;
 mod mount;
 mod stream;
 
@@ -17,13 +18,12 @@ use std::io::{BufRead, Write};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+pub use exec::run_in;
 pub use mount::Mount;
 pub use stream::Stream;
-use testcontainers::bollard::container::AttachContainerResults;
-use testcontainers::bollard::exec::StartExecResults;
-use testcontainers::bollard::models::ExecConfig;
 
 use self::container::{Container, Rights};
+use self::exec::Exec;
 use super::{Image, sweep};
 use crate::error::EnvironmentError;
 use crate::host::Output;
@@ -64,19 +64,8 @@ impl Sandbox {
     }
 
     pub fn exec_with_input(&self, words: &[impl AsRef<str>], input: &[u8]) -> Result<Output, EnvironmentError> {
-        let engine = self.container.engine;
         let doing = format!("running `{}` in a container", words.first().map_or("", AsRef::as_ref));
-        let outcome = self.begin_exec(words, !input.is_empty()).and_then(|(id, mut stream)| {
-            let stdout = stream.converse(input).map_err(EnvironmentError::during(&doing))?;
-            let exit_code = loop {
-                let state = engine.call(&doing, engine.api.inspect_exec(&id))?;
-                match state.exit_code {
-                    Some(code) if state.running != Some(true) => break code as i32,
-                    _ => std::thread::sleep(Duration::from_millis(2)),
-                }
-            };
-            Ok(Output { exit_code, stdout, stderr: stream.stderr(), ..Output::default() })
-        });
+        let outcome = self.begin_exec(words, !input.is_empty()).and_then(|exec| exec.finish(&doing, input));
         if !outcome.as_ref().is_ok_and(Output::succeeded) {
             self.check_alive()?;
         }
@@ -85,7 +74,7 @@ impl Sandbox {
 
     /// Starts a program on the host and leaves it running.
     pub fn spawn(&self, words: &[impl AsRef<str>]) -> Result<Stream, EnvironmentError> {
-        self.begin_exec(words, true).map(|(_, stream)| stream).or_else(|error| self.check_alive().and(Err(error)))
+        self.begin_exec(words, true).map(|exec| exec.stream).or_else(|error| self.check_alive().and(Err(error)))
     }
 
     /// Like `spawn`, in the snapshot that [`Mount::Open`] mounted.
@@ -142,23 +131,9 @@ impl Sandbox {
         Ok(format!("docker exec -it {name} {} bash", ENTER.join(" ")))
     }
 
-    fn begin_exec(&self, words: &[impl AsRef<str>], has_input: bool) -> Result<(String, Stream), EnvironmentError> {
+    fn begin_exec(&self, words: &[impl AsRef<str>], has_input: bool) -> Result<Exec, EnvironmentError> {
         let Container { engine, name } = &self.container;
-        let config = ExecConfig {
-            cmd: Some(ENTER.into_iter().chain(words.iter().map(AsRef::as_ref)).map(String::from).collect()),
-            attach_stdin: Some(has_input),
-            attach_stdout: Some(true),
-            attach_stderr: Some(true),
-            ..Default::default()
-        };
-        let doing = "starting a command in a container";
-        let id = engine.call(doing, engine.api.create_exec(name, config))?.id;
-        match engine.call(doing, engine.api.start_exec(&id, None))? {
-            StartExecResults::Attached { output, input } => {
-                Ok((id, Stream::new(engine, AttachContainerResults { output, input })))
-            }
-            StartExecResults::Detached => Err(EnvironmentError::during(doing)("the engine gave no streams")),
-        }
+        Exec::begin(engine, name, ENTER.into_iter().chain(words.iter().map(AsRef::as_ref)), has_input)
     }
 
     /// The keeper answers every order, and its own start, by saying whether the host is up.

@@ -41,6 +41,7 @@ impl Resolver<'_> {
             installed: self.installed(&keys.installed, repos)?,
             locks: keys.locks.iter().map(|lock| self.name("lock", lock, "._+~^:*?-")).try_collect()?,
             files: self.files(&keys.files)?,
+            assume_unknown: keys.assume_unknown,
             ..HostSpec::default()
         };
         for (key, values) in &keys.config.0 {

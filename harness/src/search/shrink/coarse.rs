@@ -33,7 +33,10 @@ pub fn shrink(scenario: &Scenario, loader: &Loader, holds: &mut Holds) -> Result
     }
     let names = scenario.packages().map(|package| package.nevra.name.as_str()).unique().collect_vec();
     let kept = minimize(names, |kept| valid_and(Ok(with_packages(&scenario, kept)), holds))?;
-    Ok(told_of_its_units(with_packages(&scenario, &kept)))
+    let smaller = with_packages(&scenario, &kept);
+    let plain = told_of_its_units(smaller.clone());
+    let needs_assumptions = smaller.host.assume_unknown && !valid_and(Ok(plain.clone()), holds)?;
+    Ok(if needs_assumptions { smaller } else { plain })
 }
 
 /// Keeps the builds of these names, without their requirements on the others.
@@ -66,7 +69,7 @@ fn with_packages(scenario: &Scenario, names: &[&str]) -> Scenario {
     smaller
 }
 
-/// `check` takes units for granted, and a scenario file has to name them.
+/// `check` takes units for granted, and a scenario that assumes nothing has to name them.
 fn told_of_its_units(mut scenario: Scenario) -> Scenario {
     if std::mem::take(&mut scenario.host.assume_unknown) {
         for catalog in catalogs(&scenario) {

@@ -1,0 +1,174 @@
+//! Replaces every word that is not on a list by a numbered token. The same text always gets the same token.
+
+use std::collections::HashSet;
+use std::sync::LazyLock;
+
+use indexmap::IndexSet;
+use itertools::Itertools;
+use regex::Regex;
+
+use crate::manager::{Pattern, is_glob};
+use crate::rpm::{Nevra, Package};
+
+/// Folders, files, accounts and repos that any host may have.
+const COMMON_NAMES: &str = "* . .. bin boot cache conf.d cron.d default dev dnf etc home lib lib64 libexec local lock \
+    log mnt null opt pki plugins proc repos.d root run sbin share srv sys sysconfig system systemd tmp usr var \
+    yum.repos.d zypp locks versionlock.list versionlock.toml hosts passwd group nobody wheel nologin bash sh false \
+    base baseos appstream crb epel extras fedora updates";
+const EXTENSIONS: &str = "cfg cnf conf d ini json log repo rpm rpmnew rpmsave service sh socket timer toml xml yaml";
+const VENDORS: [&str; 8] = [
+    "AlmaLinux",
+    "CentOS",
+    "Fedora Project",
+    "Red Hat, Inc.",
+    "Rocky Enterprise Software Foundation",
+    "SUSE LLC",
+    "SUSE LLC <https://www.suse.com/>",
+    "openSUSE",
+];
+
+static VERSION: LazyLock<Regex> = LazyLock::new(|| Regex::new(r"^([<>=!]* *[0-9*][0-9A-Za-z.:+~^_*-]* *)+$").unwrap());
+
+pub fn is_among(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed == word)
+}
+
+/// A version, or a range of them.
+pub fn is_version(text: &str) -> bool {
+    VERSION.is_match(text)
+}
+
+#[derive(Default)]
+pub struct Tokens<'p> {
+    /// Nothing is replaced.
+    pub verbatim: bool,
+    names: HashSet<&'p str>,
+    /// What packages provide, with their files and the folders above those.
+    offered: HashSet<&'p str>,
+    versions: HashSet<String>,
+    replaced: IndexSet<String>,
+    /// The packages and capabilities that [`Self::known_package`] was asked about.
+    pub named: HashSet<String>,
+}
+
+impl<'p> Tokens<'p> {
+    pub fn new(packages: impl Iterator<Item = &'p Package>, verbatim: bool) -> Self {
+        let mut tokens = Self { verbatim, ..Self::default() };
+        for package in packages {
+            let Nevra { name, evr, .. } = &package.nevra;
+            tokens.names.insert(name);
+            tokens.versions.extend([evr.version.clone(), evr.to_string()]);
+            for name in package.offered_names() {
+                let mut path = Some(name);
+                while let Some(new) = path.filter(|path| tokens.offered.insert(path)) {
+                    path = new.rsplit_once('/').map(|(folder, _)| folder).filter(|it| it.starts_with('/'));
+                }
+            }
+        }
+        tokens
+    }
+
+    /// Each token with the text that it stands for.
+    pub fn legend(&self) -> impl Iterator<Item = (String, String)> {
+        self.replaced.iter().enumerate().map(|(at, text)| (token(at), text.clone()))
+    }
+
+    /// A token, whatever the text. A final line break stays, so that `echo` and `content` still agree.
+    pub fn hide(&mut self, text: &str) -> String {
+        let body = text.strip_suffix('\n').unwrap_or(text);
+        if self.verbatim || body.is_empty() {
+            return text.into();
+        }
+        token(self.replaced.insert_full(body.into()).0) + &text[body.len()..]
+    }
+
+    /// Of a file, an account or a repo.
+    pub fn name(&mut self, text: &str) -> String {
+        let is_kept = |name| is_among(COMMON_NAMES, name) || self.names.contains(name);
+        match text.rsplit_once('.').filter(|(_, extension)| is_among(EXTENSIONS, extension)) {
+            _ if is_kept(text) => text.into(),
+            Some((stem, _)) if is_kept(stem) => text.into(),
+            Some((stem, extension)) => format!("{}.{extension}", self.hide(stem)),
+            None => self.hide(text),
+        }
+    }
+
+    /// A path stays as far as a package owns it. A URL goes whole.
+    pub fn place(&mut self, text: &str) -> String {
+        let path = text.strip_prefix("file://").unwrap_or(text);
+        if self.verbatim {
+            text.into()
+        } else if path.starts_with('/') {
+            let mut end = 0;
+            let part = |name: &str| {
+                end += name.len() + 1;
+                if self.offered.contains(&path[..end - 1]) { name.to_owned() } else { self.name(name) }
+            };
+            path.split('/').map(part).join("/")
+        } else if text.contains("://") {
+            format!("https://{}.invalid/", self.hide(text))
+        } else {
+            self.name(text)
+        }
+    }
+
+    pub fn unit(&mut self, text: &str) -> String {
+        let name = text.strip_suffix(".service").unwrap_or(text);
+        let is_shipped = |name: &str| {
+            ["/usr/lib", "/lib"]
+                .iter()
+                .any(|lib| self.offered.contains(&*format!("{lib}/systemd/system/{name}.service")))
+        };
+        let kept = match name.split_once('@') {
+            _ if is_shipped(name) => name.into(),
+            Some((template, instance)) if is_shipped(&format!("{template}@")) => {
+                format!("{template}@{}", self.hide(instance))
+            }
+            Some((template, instance)) => format!("{}@{}", self.name(template), self.hide(instance)),
+            None => self.name(name),
+        };
+        kept + &text[name.len()..]
+    }
+
+    pub fn is_known_version(&self, text: &str) -> bool {
+        self.versions.contains(text)
+    }
+
+    /// Whether `text` is a package's name, alone or with a version that some package has.
+    pub fn is_known_build(&self, text: &str) -> bool {
+        let bare = Nevra::split_arch(text).0;
+        let is_build =
+            |(at, _): (usize, &str)| self.names.contains(&bare[..at]) && self.is_known_version(&bare[at + 1..]);
+        self.names.contains(bare) || bare.match_indices('-').any(is_build)
+    }
+
+    /// Whether `text` names packages of the host or its repos, perhaps with a version or as a glob.
+    pub fn known_package(&mut self, text: &str) -> bool {
+        let bare = Nevra::split_arch(text).0;
+        if bare == "*" {
+            return true;
+        }
+        let cuts = bare.match_indices(['-', ' ', '<', '>', '=']).map(|(at, _)| bare.split_at(at));
+        let versioned = cuts.filter(|(_, rest)| is_version(rest.trim_start_matches('-'))).map(|(name, _)| name);
+        let mut found =
+            [text, bare].into_iter().chain(versioned).filter(|name| self.offered.contains(name)).collect_vec();
+        if is_glob(bare) {
+            let pattern = Pattern::new(bare);
+            found.extend(self.names.iter().filter(|name| pattern.matches(name)));
+        }
+        self.named.extend(found.iter().map(|name| (*name).to_owned()));
+        !found.is_empty()
+    }
+
+    pub fn package(&mut self, text: &str) -> String {
+        if self.known_package(text) { text.into() } else { self.place(text) }
+    }
+
+    pub fn vendor(&mut self, text: &str) -> String {
+        if VENDORS.contains(&text) { text.into() } else { self.hide(text) }
+    }
+}
+
+fn token(index: usize) -> String {
+    format!("anon{}", index + 1)
+}
