@@ -16,7 +16,7 @@ const SWITCHES: &str = "age allow_virtual allowdupe apply enable enabled ensure 
     refreshonly replace returns rmdirs size system timeout tries try_sleep uid unless_system_user unless_uid when";
 const CHOICES: &str = "absent alpha directory dnf false file finished follow groupadd immediately inclusive inf \
     installed latest link manage mask minimum no notlink numeric pending posix present purged redhat refreshed remote \
-    rpm running shell stopped systemd true useradd yes yum yum3 zypper";
+    rpm running shell stopped systemd true useradd yes yum yum3 zypper attempts interval splay until";
 const PLACES: &str = "baseurl creates cwd group groups home ignore matches metalink mirrorlist owner path shell source \
     tag target user";
 const COMMANDS: &str = "command onlyif refresh restart start status stop unless";
@@ -27,11 +27,13 @@ static AMOUNT: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"^(-?[0-9]{1,10}(\.[0-9]+)?[a-zA-Z]?|([ugoa]*([-+=][rwxXstugo]*)+,?)+)$").unwrap());
 
 #[derive(Clone, Copy, PartialEq)]
-enum Rule {
+pub enum Rule {
     Switch,
     Version,
     Place,
     SearchPath,
+    /// With commas between them.
+    Repos,
     Package,
     Unit,
     /// The type that a `resources` purges.
@@ -141,7 +143,7 @@ impl Tokens<'_> {
         }
     }
 
-    fn text(&mut self, text: &str, rule: Rule) -> String {
+    pub fn text(&mut self, text: &str, rule: Rule) -> String {
         match rule {
             Rule::Switch | Rule::Version if is_among(CHOICES, &text.to_lowercase()) => text.into(),
             Rule::Switch if AMOUNT.is_match(text) => text.into(),
@@ -149,6 +151,7 @@ impl Tokens<'_> {
             Rule::Type if names::KNOWN_TYPES.contains(&text) => text.into(),
             Rule::Switch | Rule::Place => self.place(text),
             Rule::SearchPath => text.split(':').map(|folder| self.place(folder)).join(":"),
+            Rule::Repos => text.split(',').map(|repo| self.name(repo)).join(","),
             Rule::Package => self.package(text),
             Rule::Unit => self.unit(text),
             Rule::Command => self.command(text),

@@ -8,6 +8,7 @@ mod commands;
 mod host;
 mod manifest;
 mod packages;
+mod states;
 mod tokens;
 
 use std::collections::BTreeMap;
@@ -20,12 +21,12 @@ use itertools::Itertools;
 
 use self::tokens::{Tokens, is_among, is_version};
 use crate::catalog::puppet::{self, Form, Input};
-use crate::catalog::{Catalog, Text};
+use crate::catalog::{Catalog, Text, salt};
 use crate::error::Result;
 use crate::host::setup;
 use crate::manager::Settings;
 use crate::rpm::{Package, Repo, repodata};
-use crate::scenario::{Document, Loader, Manager, RepoSettings, Scenario, Side, Site, Step, read_text};
+use crate::scenario::{CatalogSources, Document, Loader, Manager, RepoSettings, Scenario, Side, Site, Step};
 
 const TOOLS: &str = "dnf dnf5 libdnf libsolv libzypp salt-minion transactional-update zypper";
 /// A repo's settings for which `host.repos` has no key.
@@ -72,14 +73,8 @@ pub fn capture(collection: &Collection, catalog: Option<&Path>, verbatim: bool, 
         repos.push(Repo { name, packages: source.packages.clone().unwrap_or_default().into() });
     }
     let is_complete = notes.is_empty();
-    let original = original_catalog(collection, catalog, manager)?;
-    if original.is_none() {
-        notes.push("the catalog is empty, since no cached one was found: collect as root, or pass --catalog".into());
-    }
-    let manifest = original.map(|input| puppet::load(input, loader.compiler())).transpose()?;
-    let manifest = manifest.map(|catalog| tokens.manifest(&catalog, &mut notes)).unwrap_or_default();
     let catalog =
-        puppet::load(Input::new(Form::Manifest, Text::of_file("the captured catalog", &manifest)), loader.compiler())?;
+        replaced(original_catalog(collection, catalog, manager, loader)?.as_deref(), &mut tokens, &mut notes, loader)?;
 
     let arch = collection.fact("arch").filter(|arch| is_among("aarch64 ppc64le riscv64 s390x", arch));
     notes.extend(arch.iter().map(|arch| format!("{arch} packages are written as x86_64")));
@@ -94,7 +89,7 @@ pub fn capture(collection: &Collection, catalog: Option<&Path>, verbatim: bool, 
     let builds = repos[0].packages.iter().map(|package| package.nevra.clone()).collect();
     let site =
         if is_complete { Site::whole(repos, builds, manager) } else { Site::new(repos, Some(builds), Some(manager)) };
-    let mut scenario = site.scenario("capture", Arc::new(Catalog::Puppet(catalog)));
+    let mut scenario = site.scenario("capture", Arc::new(catalog));
     // The first repo only gave the installed packages their dependencies.
     scenario.repos.remove(0);
     scenario.repos.retain(|repo| repo.name != Site::STAND_INS || !repo.packages.is_empty());
@@ -127,14 +122,45 @@ fn sources(collection: &Collection) -> Result<Vec<Source>> {
         .collect()
 }
 
-fn original_catalog(collection: &Collection, file: Option<&Path>, manager: Manager) -> Result<Option<Input>> {
-    let (name, text) = match file {
-        Some(path) => (path.to_string_lossy(), read_text(path)?),
-        None => ("the cached catalog".into(), collection.text("catalog")),
+fn original_catalog(
+    collection: &Collection,
+    file: Option<&Path>,
+    manager: Manager,
+    loader: &Loader,
+) -> Result<Option<Arc<Catalog>>> {
+    match (file, collection.text("catalog")) {
+        (Some(path), _) => {
+            CatalogSources { manager: Some(manager), ..CatalogSources::default() }.load(path, loader).map(Some)
+        }
+        (None, cached) if cached.is_empty() => Ok(None),
+        (None, cached) => {
+            let input = Input::new(Form::Compiled, Text::of_file("the cached catalog", &cached));
+            Ok(Some(Arc::new(Catalog::Puppet(puppet::load(input, loader.compiler())?))))
+        }
+    }
+}
+
+/// The catalog with tokens in it.
+fn replaced(
+    original: Option<&Catalog>,
+    tokens: &mut Tokens,
+    notes: &mut Vec<String>,
+    loader: &Loader,
+) -> Result<Catalog> {
+    let text = |content: &str| Text::of_file("the captured catalog", content);
+    let manifest = match original {
+        Some(Catalog::Salt(states)) => {
+            let input = salt::Input::new(salt::Form::Lowstate, text(&tokens.lowstate(states, notes)));
+            return Ok(Catalog::Salt(salt::load(input, loader)?));
+        }
+        Some(Catalog::Puppet(catalog)) => tokens.manifest(catalog, notes),
+        None => {
+            notes
+                .push("the catalog is empty, since no cached one was found: collect as root, or pass --catalog".into());
+            String::new()
+        }
     };
-    let form = if name.ends_with(".pp") { Form::Manifest } else { Form::Compiled };
-    let input = Input { is_for_suse: manager == Manager::Zypper, ..Input::new(form, Text::of_file(&name, &text)) };
-    Ok((file.is_some() || !text.is_empty()).then_some(input))
+    Ok(Catalog::Puppet(puppet::load(Input::new(Form::Manifest, text(&manifest)), loader.compiler())?))
 }
 
 /// `sources` are in the order of the scenario's repos.

@@ -34,7 +34,7 @@ pub struct Arguments {
     /// Print the collector, a read-only shell script to run on another host
     #[arg(long, exclusive = true)]
     script: bool,
-    /// A compiled Puppet catalog or a .pp on this machine [default: the host's cached catalog]
+    /// A compiled catalog, a lowstate, a .pp or an .sls on this machine [default: the host's cached Puppet catalog]
     #[arg(long, value_name = "FILE")]
     catalog: Option<PathBuf>,
     /// A new file that says what each token stands for; it holds the secrets

@@ -151,6 +151,27 @@ fn another_catalog_takes_the_place_of_the_cached_one() {
     project.pkgdrill("run capture --format json").success().stdout(contains("install unrelated"));
 }
 
+#[test]
+fn a_lowstate_loses_its_secrets_and_keeps_its_flap() {
+    let lowstate = json!({ "s3cr3t.example": [
+        { "__id__": "s3cr3t-a", "state": "pkg", "fun": "latest", "name": "app", "order": 1 },
+        { "__id__": "s3cr3t-b", "state": "pkg", "fun": "installed", "pkgs": [{ "lib": "1.0-1" }], "order": 2 },
+        { "__id__": "/etc/s3cr3t", "state": "file", "fun": "managed", "source": "salt://s3cr3t", "mode": 600,
+          "context": { "s3cr3t": true }, "order": 3 },
+        { "__id__": "login s3cr3t", "state": "cmd", "fun": "run", "env": [{ "PW": "s3cr3t" }],
+          "onchanges": [{ "file": "/etc/s3cr3t" }], "order": 4 },
+        { "__id__": "s3cr3t-c", "state": "mysql_user", "fun": "present", "password": "s3cr3t", "order": 5 },
+        { "__id__": "appd", "state": "service", "fun": "running", "enable": true, "require": [{ "mysql_user": "s3cr3t-c" }],
+          "listen": [{ "file": "/etc/s3cr3t" }], "order": 6 },
+    ] });
+    let project = Project::new().file("raw", collected(&[])).file("low.json", lowstate.to_string());
+    project.pkgdrill("capture --from raw --catalog low.json").success().stderr(contains("mysql_user.present"));
+    let yaml = project.read("capture/host.yaml");
+    assert!(!yaml.contains("s3cr3t"), "{yaml}");
+    assert!(["onchanges", "require\"", "listen"].iter().all(|edge| yaml.contains(edge)), "{yaml}");
+    assert!(findings(&project).contains(&"flapping".to_owned()), "{yaml}");
+}
+
 #[rstest]
 #[case("catalog", "", "no cached one was found")]
 #[case("metadata s3cr3t.example", "<metadata packages=\"1\">", "the repo anon1 is empty")]
