@@ -104,12 +104,15 @@ fn list() -> Result<()> {
 
 fn prune(images: &[&Stock], current_too: bool) -> Result<()> {
     sweep()?;
+    let stays = |stock: &&Stock| !current_too || images.iter().all(|chosen| chosen.name != stock.name);
+    let mut outdated = image::salt::layers_but_on(STOCK.iter().filter(stays))?;
     for stock in images {
-        for build in stock.builds()?.into_iter().filter(|build| current_too || *build != stock.tag()) {
-            match image::remove(&build) {
-                Ok(()) => print(&format!("removed {build}\n"))?,
-                Err(in_use) => say(&format!("{}\n", printable(&in_use.0))),
-            }
+        outdated.extend(stock.builds()?.into_iter().filter(|build| current_too || *build != stock.tag()));
+    }
+    for build in outdated {
+        match image::remove(&build) {
+            Ok(()) => print(&format!("removed {build}\n"))?,
+            Err(in_use) => say(&format!("{}\n", printable(&in_use.0))),
         }
     }
     Ok(())

@@ -12,6 +12,7 @@ mod project;
 mod puppet;
 mod reports;
 mod run;
+mod salt;
 mod shrink;
 mod snapshots;
 mod start;

@@ -34,9 +34,10 @@ def ask(*words: object) -> str:
 
 
 def reference(tag: str) -> str:
-    module, title, *_, function = tag.split("_|-")
-    if module == "listen":
-        return f"listen[{tag.split('_|-')[1][len('listen_'):]}]"
+    module, title, name, *_ = tag.split("_|-")
+    function = tag.rsplit("_|-", 1)[1]
+    if module == "Listen_Error":
+        return f"listen[{name.replace('listen_', '', 1)}: {title.replace('listen_', '', 1)}]"
     return references.get(tag.rsplit("_|-", 1)[0], f"{module}.{function}[{title}]")
 
 

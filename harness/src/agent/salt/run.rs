@@ -26,6 +26,7 @@ struct Run<'c, 'a, 'h> {
     /// The states that have an outcome, in the order in which they first got one.
     done: Vec<StateId>,
     run_number: usize,
+    /// A state that was called as a requisite has failed with `failhard`.
     failed_hard: bool,
     depth: usize,
 }
@@ -89,15 +90,26 @@ impl Run<'_, '_, '_> {
     fn down_the_list(&mut self) -> Attempt {
         for id in 0..self.slots.len() {
             if self.failed_hard {
-                break;
+                return Ok(());
             }
             if self.slots[id].outcome.is_none() {
                 self.see_to(id, 0)?;
-                self.failed_hard |= self.fails_hard(id);
+                if self.fails_hard(id) {
+                    return Ok(());
+                }
             }
             self.active = HashSet::new();
         }
-        Ok(())
+        self.look_over_outcomes()
+    }
+
+    /// Salt marks a requisite's hard failure among the outcomes, and trips over that mark when it next reads them all.
+    fn look_over_outcomes(&self) -> Attempt {
+        if self.failed_hard {
+            fail("Salt crashed after `failhard` in a state that it called as a requisite")
+        } else {
+            Ok(())
+        }
     }
 
     fn fails_hard(&self, id: StateId) -> bool {
@@ -129,7 +141,7 @@ impl Run<'_, '_, '_> {
         if state.requisites.iter().all(|requisite| requisite.kind != Kind::Prerequired) {
             self.active.insert(id);
         }
-        match self.verdict(id, !is_on_trial) {
+        match self.verdict(id, !is_on_trial)? {
             Verdict::Unmet => self.call_requisites(id, looks)?,
             Verdict::Failed => {
                 let failure = || Outcome::failure(REQUISITE_FAILED);
@@ -201,11 +213,7 @@ impl Run<'_, '_, '_> {
                 return Ok(());
             }
             if self.depth >= DEEPEST {
-                self.record(
-                    id,
-                    Outcome::failure("maximum recursion depth exceeded: the chain of requisites is too long"),
-                );
-                return Ok(());
+                return fail("Salt crashed: its requisites lead deeper than Python allows");
             }
             self.depth += 1;
             self.see_to(target, 0)?;
@@ -216,7 +224,7 @@ impl Run<'_, '_, '_> {
             }
         }
         if self.slots[id].is_on_trial {
-            let is_watched = self.verdict(id, false) == Verdict::Changed;
+            let is_watched = self.verdict(id, false)? == Verdict::Changed;
             let trial = self.call(id, Entry::Function)?;
             self.slots[id].trial =
                 Some(if is_watched && !trial.has_changes { Outcome::predicted(true) } else { trial });
@@ -229,12 +237,15 @@ impl Run<'_, '_, '_> {
         Ok(())
     }
 
-    fn verdict(&self, id: StateId, with_prerequired: bool) -> Verdict {
+    fn verdict(&self, id: StateId, with_prerequired: bool) -> Attempt<Verdict> {
+        if !self.slots[id].state.requisites.is_empty() {
+            self.look_over_outcomes()?;
+        }
         let of_each_kind = self.slots[id].state.requisites.chunk_by(|a, b| a.kind == b.kind);
         let counted = of_each_kind.filter(|it| with_prerequired || it[0].kind != Kind::Prerequired);
         let seen = counted.map(|requisites| self.seen(requisites)).collect_vec();
         let any = |what: fn(&Seen) -> bool| seen.iter().any(what);
-        match () {
+        Ok(match () {
             () if any(|it| it.unmet) => Verdict::Unmet,
             () if any(|it| it.failure) => Verdict::Failed,
             () if any(|it| it.trial_holds) && any(|it| it.trial_changes) => Verdict::Met,
@@ -243,7 +254,7 @@ impl Run<'_, '_, '_> {
             () if any(|it| it.change) => Verdict::Changed,
             () if any(|it| it.no_failure) => Verdict::HeldBack,
             () => Verdict::Met,
-        }
+        })
     }
 
     /// `requisites` are all of one kind.
@@ -291,7 +302,11 @@ impl Run<'_, '_, '_> {
             }
         }
         for id in due.into_iter().unique() {
-            let state = &self.slots[id].state;
+            let Slot { state, is_on_trial, .. } = &self.slots[id];
+            // A state that never got its trial passes that on to its listener, which so does nothing.
+            if *is_on_trial {
+                continue;
+            }
             let reference = state.listener_reference();
             let (outcome, _) = self.minion.call(state, &reference, Entry::Watch, false)?;
             let fails_hard = outcome.failed() && state.is_on("failhard") && !self.minion.is_noop;

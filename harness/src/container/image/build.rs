@@ -57,12 +57,7 @@ impl Stock {
 
     /// Every build that the engine has, of today's sources or of others.
     pub fn builds(&self) -> Result<Vec<String>, EnvironmentError> {
-        let (engine, repository) = (Engine::get()?, self.repository());
-        let filters = Some([("reference".to_owned(), vec![repository.clone()])].into());
-        let options = ListImagesOptions { filters, ..Default::default() };
-        let images = engine.call("listing images", engine.api.list_images(Some(options)))?;
-        let tags = images.into_iter().flat_map(|image| image.repo_tags);
-        Ok(tags.filter(|tag| self.is_build(tag)).sorted().collect())
+        Ok(tags_of(&self.repository())?.into_iter().filter(|tag| self.is_build(tag)).collect())
     }
 
     /// The base image that a build starts from, or none for mmdebstrap. The engine pulls one that it lacks.
@@ -81,6 +76,14 @@ impl Stock {
         })?;
         Found::of_user(&self.tag())?.accept(self.name)
     }
+}
+
+pub(super) fn tags_of(repository: &str) -> Result<Vec<String>, EnvironmentError> {
+    let engine = Engine::get()?;
+    let filters = Some([("reference".to_owned(), vec![repository.to_owned()])].into());
+    let options = ListImagesOptions { filters, ..Default::default() };
+    let images = engine.call("listing images", engine.api.list_images(Some(options)))?;
+    Ok(images.into_iter().flat_map(|image| image.repo_tags).sorted().collect())
 }
 
 struct Build<'a> {

@@ -1,7 +1,7 @@
 //! From a target's name to an image in the engine: a stock one, built on first use, or any of the user's.
 
 mod build;
-pub(super) mod salt;
+pub mod salt;
 mod stock;
 mod survey;
 

@@ -15,12 +15,13 @@ use testcontainers::bollard::query_parameters::BuildImageOptions;
 use walkdir::WalkDir;
 
 use super::stock::Context;
-use super::{Image, build, details_of};
+use super::{Image, Stock, build, details_of};
 use crate::cache;
 use crate::container::engine::Engine;
 use crate::container::sandbox;
 use crate::error::EnvironmentError;
 
+const REPOSITORY: &str = "pkgdrill-salt";
 /// The last release that has `transactional_update`.
 const VERSION: &str = "3007.17";
 /// What a minion without a master needs, which is far less than Salt asks for.
@@ -51,6 +52,17 @@ pub fn key() -> String {
     cache::content_key(FILES.iter().map(|(_, text)| *text).chain(LIBRARIES).chain([VERSION]))
 }
 
+fn tag_on(image_id: &str) -> String {
+    format!("{REPOSITORY}:{}", cache::content_key([image_id, &key()]))
+}
+
+/// The layers in the engine, except today's on the current builds of `spared`.
+pub fn layers_but_on<'s>(spared: impl Iterator<Item = &'s Stock>) -> Result<Vec<String>, EnvironmentError> {
+    let current: Vec<_> = spared.map(Stock::built).flatten_ok().map_ok(|found| tag_on(&found.id)).try_collect()?;
+    let is_ours = |tag: &String| tag.starts_with(REPOSITORY) && tag.len() == tag_on("").len();
+    Ok(build::tags_of(REPOSITORY)?.into_iter().filter(|tag| is_ours(tag) && !current.contains(tag)).collect())
+}
+
 impl Image {
     /// Each image is seen to once, even if that fails.
     pub fn with_salt(&self) -> Result<Self, EnvironmentError> {
@@ -63,7 +75,7 @@ impl Image {
     }
 
     fn salt_layer(&self) -> Result<String, EnvironmentError> {
-        let tag = format!("pkgdrill-salt:{}", cache::content_key([&self.id, &key()]));
+        let tag = tag_on(&self.id);
         let built = || details_of(&tag).map(|details| details.and_then(|it| it.id));
         if let Some(id) = built()? {
             return Ok(id);

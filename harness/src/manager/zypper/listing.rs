@@ -9,7 +9,7 @@ use super::world::World;
 use super::{Zypper, escaped, exit, row};
 use crate::manager::call::{Flow, Stop};
 use crate::manager::pattern::{Pattern, is_glob};
-use crate::rpm::Nevra;
+use crate::rpm::{Comparison, Evr, Nevra};
 use crate::solver::{Id, Reason};
 
 impl Zypper<'_, '_> {
@@ -56,14 +56,22 @@ impl Zypper<'_, '_> {
         let pool = &world.pool;
         let fold = |text: &str| if self.arguments.has("--case-sensitive") { text.into() } else { text.to_lowercase() };
         let whole = |word: &str| self.arguments.has("--match-exact") || is_glob(word);
-        let texts =
-            self.arguments.words.iter().map(|word| if whole(word) { fold(word) } else { fold(&format!("*{word}*")) });
-        let texts = texts.collect_vec();
-        let patterns = texts.iter().map(|text| Pattern::new(text)).collect_vec();
-        let fits = |name: &str| patterns.is_empty() || patterns.iter().any(|pattern| pattern.matches(&fold(name)));
-        let provides = |id| pool.package(id).provides.iter().any(|provided| fits(&provided.name));
+        let term = |word: &String| {
+            let (name, bound) = word.split_at(word.find(['<', '=', '>']).unwrap_or(word.len()));
+            let (symbol, version) = bound.split_at(bound.len() - bound.trim_start_matches(['<', '=', '>']).len());
+            let range = Comparison::from_symbol(symbol).map(|comparison| (comparison, Evr::parse(version)));
+            (if whole(name) { fold(name) } else { fold(&format!("*{name}*")) }, range)
+        };
+        let terms = self.arguments.words.iter().map(term).collect_vec();
+        let patterns = terms.iter().map(|(text, range)| (Pattern::new(text), range)).collect_vec();
+        let fits = |name: &str, id| {
+            let admits = |(comparison, bound): &(Comparison, Evr)| comparison.admits(pool.nevra(id).evr.compare(bound));
+            patterns.is_empty()
+                || patterns.iter().any(|(pattern, range)| pattern.matches(&fold(name)) && range.iter().all(admits))
+        };
+        let provides = |id| pool.package(id).provides.iter().any(|provided| fits(&provided.name, id));
         pool.ids()
-            .filter(|&id| fits(&pool.nevra(id).name) || (self.arguments.has("--provides") && provides(id)))
+            .filter(|&id| fits(&pool.nevra(id).name, id) || (self.arguments.has("--provides") && provides(id)))
             .collect()
     }
 
