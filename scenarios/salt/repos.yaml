@@ -22,4 +22,11 @@ expect:
   resources: { "pkgrepo.managed[vendor]": unchanged }
 variants:
   zypper:
+    about: zypper saves the URL with one slash, so Salt finds it changed and adds the repo anew on every run.
     host: { manager: zypper }
+    expect:
+      findings: [flapping: /etc/zypp/repos.d/vendor.repo]
+  zypper-fixed:
+    host: { manager: zypper }
+    catalog:
+      append: "extend: { vendor: { pkgrepo.managed: [baseurl: 'file:/repos/vendor'] } }"

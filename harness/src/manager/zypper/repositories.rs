@@ -21,6 +21,8 @@ const REPO_OPTIONS: [(&str, &str, Option<&str>); 8] = [
     ("--no-gpgcheck", "gpgcheck", Some("0")),
 ];
 
+const WRITTEN_ORDER: &str = "name enabled autorefresh baseurl path mirrorlist metalink type priority gpgcheck";
+
 fn refreshes_itself(repo: &RepoDefinition) -> bool {
     repo.settings.flag("autorefresh").unwrap_or(false)
 }
@@ -158,8 +160,11 @@ impl Zypper<'_, '_> {
             );
         }
         let path = format!("{}/{}.repo", self.repo_folder(), alias.replace('/', "_"));
-        self.call.write(&path, &format!("[{alias}]\nenabled=1\nautorefresh=0\nbaseurl={url}\n"))?;
-        self.save_options(&RepoDefinition::new((alias.clone(), Default::default()), &path, ""))?;
+        let mut repo = RepoDefinition::new((alias.clone(), Default::default()), &path, "");
+        [("enabled", "1"), ("autorefresh", "0"), ("baseurl", url)]
+            .iter()
+            .for_each(|(key, it)| repo.settings.set(key, it));
+        self.save_options(&repo)?;
         self.say(format_args!("Repository '{alias}' successfully added"));
         Ok(())
     }
@@ -170,13 +175,24 @@ impl Zypper<'_, '_> {
         repos.iter().try_for_each(|repo| self.save_options(repo))
     }
 
+    /// zypper writes the whole section anew, in its own order and spelling.
     fn save_options(&mut self, repo: &RepoDefinition) -> Flow {
+        let mut settings = repo.settings.clone();
         for (option, key, fixed) in REPO_OPTIONS {
-            for given in self.arguments.values(option) {
-                repo.save_setting(self.call, key, fixed.unwrap_or(given))?;
-            }
+            self.arguments.values(option).for_each(|given| settings.set(key, fixed.unwrap_or(given)));
         }
-        Ok(())
+        if !repo.stamp.is_empty() && settings.entries().eq(repo.settings.entries()) {
+            return Ok(());
+        }
+        let rank = |key: &str| WRITTEN_ORDER.split(' ').position(|known| known == key).unwrap_or(usize::MAX);
+        let mut lines: Vec<_> = settings.entries().filter(|line| *line != ("priority", "99")).collect();
+        lines.sort_by_key(|(key, _)| rank(key));
+        let body: String =
+            lines.iter().map(|(key, it)| format!("{key}={}\n", it.replace("file:///", "file:/"))).collect();
+        let heading = format!("[{}]", repo.id);
+        let (before, rest) = repo.stamp.split_once(&heading).unwrap_or_default();
+        let after = rest.find("\n[").map_or("", |next| &rest[next..]);
+        self.call.write(&repo.path, &format!("{before}{heading}\n{body}{after}"))
     }
 
     pub fn remove_repos(&mut self) -> Flow {
