@@ -6,14 +6,14 @@ import os
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any, Dict, List
+from typing import Any
 
 sys.path.insert(0, "/usr/lib/pkgdrill-salt")
 config, loader, state = (importlib.import_module(f"salt.{name}") for name in ["config", "loader", "state"])
 FILLED_IN = ["template", "context", "defaults", "contents", "contents_pillar", "contents_grains"]
 
 
-def fill_in(arguments: List[Any], name: str, functions: Any) -> None:
+def fill_in(arguments: list[Any], name: str, functions: Any) -> None:
     """Puts the text that a `file.managed` state would write in place of the arguments that make it."""
     given = {key: value for argument in arguments if isinstance(argument, dict) for key, value in argument.items()}
     text = given.get("contents")
@@ -31,7 +31,8 @@ def fill_in(arguments: List[Any], name: str, functions: Any) -> None:
         text = next((found for found in served if found is not False), None)
     if text is not None and "template" in given:
         context = {"name": given.get("name", name), **(given.get("context") or {})}
-        text = functions["file.apply_template_on_contents"](text, given["template"], context, given.get("defaults"), "base")
+        fill = functions["file.apply_template_on_contents"]
+        text = fill(text, given["template"], context, given.get("defaults"), "base")
         if not isinstance(text, str):
             raise ValueError(f"the template of '{name}' failed: {text['comment']}")
     if text is not None:
@@ -39,7 +40,7 @@ def fill_in(arguments: List[Any], name: str, functions: Any) -> None:
         arguments.append({"__rendered__": text})
 
 
-def render(request: Dict[str, Any], home: str) -> Dict[str, Any]:
+def render(request: dict[str, Any], home: str) -> dict[str, Any]:
     for name, content in request["files"].items():
         path = Path(home, "states", name)
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -25,7 +25,7 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
-    /// A compiled catalog, a .pp manifest, or a scenario (FILE or FILE#variant), whose first catalog is drawn
+    /// A compiled catalog, a .pp manifest, an .sls, or a scenario (FILE or FILE#variant), whose first catalog is drawn
     #[arg(value_name = "CATALOG")]
     path: PathBuf,
     /// Only one short way round each cycle

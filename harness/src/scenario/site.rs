@@ -38,7 +38,7 @@ impl CatalogSources {
     pub fn load(&self, path: &Path, loader: &Loader) -> Result<Arc<Catalog>> {
         let name = path.to_string_lossy();
         if ScenarioFile::is_yaml(path) {
-            let error = InputError::new("a catalog is a .pp or JSON, not YAML").at(Location::whole_file(name));
+            let error = InputError::new("a catalog is a .pp, an .sls or JSON, not YAML").at(Location::whole_file(name));
             return Err(error.help("`pkgdrill run` takes scenarios").into());
         }
         if let Some(missing) = self.modulepath.iter().find(|folder| !folder.is_dir()) {

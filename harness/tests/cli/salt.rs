@@ -25,6 +25,18 @@ fn check_takes_for_granted_what_it_was_not_told() {
 }
 
 #[test]
+fn an_init_file_includes_from_the_folder_above() {
+    let project = Project::new().file("web/init.sls", "include: [.loop, web.loop]\n").file("web/loop.sls", LOOP);
+    project.pkgdrill("check web/init.sls").code(1).stdout(contains("watch, web/loop.sls:3"));
+}
+
+#[test]
+fn a_chain_that_is_too_long_for_salt_ends_the_run() {
+    let sls: String = (0..2000).map(|id| format!("s{id}: {{test.nop: [require: [s{}]]}}\n", id + 1)).collect();
+    Project::new().file("a.sls", sls).pkgdrill("check a.sls").code(1).stdout(contains("deeper than Python allows"));
+}
+
+#[test]
 fn graph_draws_requisites() {
     let project = Project::new().file("a.sls", LOOP);
     project.pkgdrill("graph a.sls --cycles").stdout(contains("test.nop[c]")).stdout(contains("watch, a.sls:3"));

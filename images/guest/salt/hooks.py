@@ -1,5 +1,7 @@
 """Lets pkgdrill know what Salt is working on. Only the wait for zypper's lock ends otherwise than it would."""
 
+from __future__ import annotations
+
 import importlib
 import json
 import os
@@ -7,7 +9,7 @@ import sys
 import time
 from pathlib import Path
 from types import FrameType
-from typing import Any, Dict, List, Optional, Set
+from typing import Any
 
 state, timed, exceptions = (
     importlib.import_module(f"salt.{name}") for name in ["state", "utils.timed_subprocess", "exceptions"]
@@ -15,10 +17,10 @@ state, timed, exceptions = (
 GUARDS = {"_run_check_onlyif", "_run_check_unless", "_run_check_cmd"}
 PAUSES = [5, 10, 45, 120, 420, 1200, 1800]
 
-references: Dict[str, str] = {}
-reactions: Set[str] = set()
-told: Dict[str, Any] = {}
-waits: List[int] = []
+references: dict[str, str] = {}
+reactions: set[str] = set()
+told: dict[str, Any] = {}
+waits: list[int] = []
 
 
 def ask(*words: object) -> str:
@@ -41,7 +43,7 @@ def reference(tag: str) -> str:
     return references.get(tag.rsplit("_|-", 1)[0], f"{module}.{function}[{title}]")
 
 
-def tell(running: Dict[str, Any]) -> None:
+def tell(running: dict[str, Any]) -> None:
     """Tells of each return that is new."""
     for tag, returned in running.items():
         if isinstance(returned, dict) and told.get(tag) is not returned:
@@ -71,9 +73,9 @@ def finish(returned: Any) -> None:
     ask("agent", "errors", json.dumps([] if isinstance(returned, dict) else [str(error) for error in returned]))
 
 
-def command_at_work() -> Optional[str]:
+def command_at_work() -> str | None:
     """The command of the `cmd` state that starts a process, an empty one for a guard, and none for any other."""
-    frame: Optional[FrameType] = sys._getframe()
+    frame: FrameType | None = sys._getframe()
     while frame:
         if frame.f_code.co_name in GUARDS:
             return ""
@@ -83,12 +85,14 @@ def command_at_work() -> Optional[str]:
     return None
 
 
-def install(known: Dict[str, str]) -> None:
+def install(known: dict[str, str]) -> None:
     references.update(known)
+    # The hooks double the frames of a chain of requisites.
+    sys.setrecursionlimit(2 * sys.getrecursionlimit())
     call, call_chunk = state.State.call, state.State.call_chunk
     start, wait, sleep = timed.TimedProc.__init__, timed.TimedProc.run, time.sleep
 
-    def hooked_call(self: Any, low: Dict[str, Any], *arguments: Any, **options: Any) -> Any:
+    def hooked_call(self: Any, low: dict[str, Any], *arguments: Any, **options: Any) -> Any:
         name = reference(state._gen_tag(low))
         if low["fun"] == "mod_watch":
             reactions.add(name)

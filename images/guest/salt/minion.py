@@ -7,8 +7,9 @@ import os
 import re
 import tempfile
 import traceback
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Dict, Iterator, Set
+from typing import Any
 
 import hooks
 
@@ -17,8 +18,8 @@ NAMED = re.compile(rb"""(?:__virtualname__ =|return) ["'](\w+)["']|__virtual_ali
 every_file = lazy.LazyLoader._iter_files
 
 
-@functools.lru_cache(maxsize=None)
-def virtual_names(path: str) -> Set[bytes]:
+@functools.cache
+def virtual_names(path: str) -> set[bytes]:
     return {word for found in NAMED.finditer(Path(path).read_bytes()) for word in re.findall(rb"\w+", found[0])}
 
 
@@ -31,16 +32,16 @@ def likely_files(self: Any, module: str) -> Iterator[str]:
             yield name
 
 
-@functools.lru_cache(maxsize=None)
-def settings() -> Dict[str, Any]:
-    options: Dict[str, Any] = config.minion_config("/etc/salt/minion")
+@functools.cache
+def settings() -> dict[str, Any]:
+    options: dict[str, Any] = config.minion_config("/etc/salt/minion")
     options.update(caller=True, pillar={})
     options["grains"] = loader.grains(options)
     lazy.LazyLoader._iter_files = likely_files
     return options
 
 
-def run(job: Dict[str, Any]) -> Any:
+def run(job: dict[str, Any]) -> Any:
     # This folder stays writable when the disk is full.
     with tempfile.TemporaryDirectory(dir="/run/pkgdrill") as home:
         for name, content in job["files"].items():

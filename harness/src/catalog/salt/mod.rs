@@ -50,7 +50,7 @@ pub struct Input {
     pub text: Text,
     /// The file that `text` comes from, if it has one to itself.
     pub file: Option<PathBuf>,
-    /// Salt's `file_roots`, beside the folder of `file`.
+    /// Salt's `file_roots`, beside the one that `file` implies.
     pub roots: Vec<PathBuf>,
     pub pillar: Value,
     /// Laid over the host's own.
@@ -76,6 +76,16 @@ impl Input {
             "sls" => Some(Form::Sls),
             "json" => low::is_lowstate(text).then_some(Form::Lowstate),
             _ => None,
+        }
+    }
+
+    /// The file root that an SLS file implies: its folder, or for an `init.sls` the one above.
+    pub fn root_of(file: &Path) -> PathBuf {
+        let folder = file.parent().unwrap_or(Path::new(""));
+        match folder.parent().filter(|_| folder.file_name().is_some()) {
+            _ if !file.ends_with("init.sls") => folder.into(),
+            Some(above) => above.into(),
+            None => folder.join(".."),
         }
     }
 

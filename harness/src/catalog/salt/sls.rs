@@ -166,7 +166,7 @@ impl Reader<'_> {
                 return self.file(&sls, is_init, &Text::of_file(&name, &text), depth + 1).map(Some);
             }
         }
-        let help = "includes come from the SLS file's own folder, and from those of `modulepath`";
+        let help = "name Salt's file roots in `modulepath`";
         Err(places.error(node, format!("there is no SLS `{sls}`")).help(help).into())
     }
 }

@@ -28,10 +28,10 @@ impl Tree {
         let mut roots: Vec<_> = input.roots.iter().map(|root| with_real(root)).collect::<Result<_, InputError>>()?;
         let mut main_path = format!("{INLINE}.sls");
         if let Some(file) = input.file.as_ref().filter(|_| input.form == Form::Sls) {
-            let (folder, real_folder) = with_real(file.parent().unwrap_or(Path::new("")))?;
+            let (_, real_folder) = with_real(file.parent().unwrap_or(Path::new("")))?;
             let real = real_folder.join(file.file_name().unwrap_or_default());
             if !roots.iter().any(|(_, root)| real.starts_with(root)) {
-                roots.push((folder, real_folder));
+                roots.push(with_real(&Input::root_of(file))?);
             }
             let below = roots.iter().find_map(|(_, root)| real.strip_prefix(root).ok());
             main_path = below.unwrap_or(&real).to_string_lossy().into_owned();

@@ -138,8 +138,8 @@ impl Resolver<'_> {
         input.kind = salt::Input::form_of(&path, &content).map(Kind::Salt).or(compiled);
         input.text = Text::of_file(&path.to_string_lossy(), &content);
         if matches!(input.kind, Some(Kind::Salt(_))) {
-            // Its folder becomes a file root, so that too must lie in the project.
-            let folder = Path::new(".").join(&file.value).with_file_name("");
+            // The file root that it implies must lie in the project too.
+            let folder = Path::new(".").join(salt::Input::root_of(Path::new(&file.value)));
             self.project_path(&folder.to_string_lossy(), file.mark)?;
             input.file = Some(path);
         }
