@@ -170,7 +170,7 @@ pub struct ApplyOptions {
     /// `None` on a host that is not transactional.
     pub transaction: Option<Side>,
     /// For salt-ssh: the folder in which it puts Salt and the states.
-    pub staging: Option<String>,
+    pub staging: Option<Arc<str>>,
     /// Salt's `activate_transaction`: a reboot follows if any snapshot waits for one.
     pub activate: bool,
     pub batch: bool,

@@ -83,8 +83,8 @@ pub fn apply<P: Platform>(
         Ok(transaction) => transaction,
         Err(refusal) => return Ok(AgentReport { errors: vec![refusal], ..AgentReport::default() }),
     };
-    let is_out_of_sight = |folder: &&String| !matches!(Zone::of(folder), Zone::Shared | Zone::Etc);
-    let report = match options.staging.as_ref().filter(is_out_of_sight) {
+    let is_out_of_sight = |folder: &&str| !matches!(Zone::of(folder), Zone::Shared | Zone::Etc);
+    let report = match options.staging.as_deref().filter(is_out_of_sight) {
         Some(folder) => {
             let error =
                 format!("salt-ssh's files in {folder} can't be seen in a transaction; stage them in /var/cache");

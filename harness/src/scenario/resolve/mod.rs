@@ -125,7 +125,7 @@ impl Resolver<'_> {
             catalog: in_force,
             noop: keys.noop,
             transaction,
-            staging: is_ssh.then(|| staging.unwrap_or_else(|| "/var/tmp".into())),
+            staging: is_ssh.then(|| staging.as_deref().unwrap_or("/var/tmp").into()),
             activate: keys.activate,
             tags: keys.tags.iter().flat_map(|tags| tags.split(',')).map(|tag| tag.trim().to_owned()).collect(),
             deadline: keys.deadline.as_ref().map(|deadline| self.duration(deadline)).transpose()?,
