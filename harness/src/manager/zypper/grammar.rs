@@ -65,7 +65,8 @@ const REPO_SETTINGS: Options = &[
     "--priority= -p",
     "--gpgcheck -g",
     "--no-gpgcheck -G",
-    "--keep-packages -k --no-keep-packages -K",
+    "--keep-packages -k",
+    "--no-keep-packages -K",
 ];
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

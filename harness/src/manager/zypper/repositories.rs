@@ -10,7 +10,7 @@ use crate::manager::repos::{Refresh, RepoDefinition};
 use crate::solver::{Family, Pool, Source};
 
 /// The options of `addrepo` and `modifyrepo`, with the line that each writes. No value stands for the option's own.
-const REPO_OPTIONS: [(&str, &str, Option<&str>); 8] = [
+const REPO_OPTIONS: [(&str, &str, Option<&str>); 10] = [
     ("--name", "name", None),
     ("--priority", "priority", None),
     ("--enable", "enabled", Some("1")),
@@ -19,6 +19,8 @@ const REPO_OPTIONS: [(&str, &str, Option<&str>); 8] = [
     ("--no-refresh", "autorefresh", Some("0")),
     ("--gpgcheck", "gpgcheck", Some("1")),
     ("--no-gpgcheck", "gpgcheck", Some("0")),
+    ("--keep-packages", "keeppackages", Some("1")),
+    ("--no-keep-packages", "keeppackages", Some("0")),
 ];
 
 const WRITTEN_ORDER: &str = "name enabled autorefresh baseurl path mirrorlist metalink type priority gpgcheck";
