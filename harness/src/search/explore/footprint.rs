@@ -102,7 +102,8 @@ impl<'a> Footprints<'a> {
 
     /// The pairs in which one writes what the other reads or writes, lower id first.
     pub fn conflicts(&self) -> BTreeSet<(NodeId, NodeId)> {
-        let (mut of_name, mut of_tree): (HashMap<&str, Vec<NodeId>>, HashMap<&str, Vec<NodeId>>) = Default::default();
+        let mut of_name: HashMap<&str, Vec<NodeId>> = HashMap::new();
+        let mut of_tree = of_name.clone();
         for (&id, print) in &self.prints {
             let names = print.reads.iter().chain(&print.writes).flat_map(|name| with_folders(name));
             names.unique().for_each(|name| of_name.entry(name).or_default().push(id));
