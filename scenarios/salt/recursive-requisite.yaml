@@ -20,3 +20,12 @@ variants:
     expect:
       findings: [cycle]
       count: { write /srv/other: 0 }
+  crash:
+    about: Salt's own runner fails when onfail_all names a later state and nothing else calls that one.
+    catalog:
+      salt: |
+        a: { test.nop: [onfail_all: [c]] }
+        b: { test.nop: [prereq: [a]] }
+        c: test.nop
+    expect:
+      findings: [failure: catalog]

@@ -95,6 +95,8 @@ fn report(said: &[Vec<String>], output: &Output, catalog: &Catalog, is_noop: boo
         let changes = moves.iter().map(|(name, (old, new))| salt::change(name, old, new)).collect();
         (reference, Outcome { result, has_changes, changes, comment, is_reaction, timed_out: false })
     });
+    // Where Salt came to an end of its own, a call without a return was only a trial.
+    let at_work = at_work.filter(|_| errors.is_none());
     let mut report = salt::report(outcomes.chain(at_work.map(|it| (it, Outcome::failure("")))).collect(), is_noop);
     output.ending.cut_short(&mut report, None);
     let Some(errors) = errors.or(report.cut_short.map(|_| Vec::new())) else {
