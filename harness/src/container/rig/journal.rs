@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
+use itertools::Itertools;
 use regex::Regex;
 
 use super::furniture;
@@ -199,11 +200,15 @@ impl Journal {
     }
 }
 
-/// `dnf versionlock` notes when it added each lock, and a state holds no clocks.
+/// `dnf versionlock` notes when it added each lock, and a state holds no clocks. The builds of one lock come in
+/// the order of a Python set, which changes from run to run.
 fn undated(locks: &str) -> String {
     static NOTE: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r#"(?m)^((?:# |comment = ")Added .*?) on [^"\n]*"#).expect("the pattern is valid"));
-    NOTE.replace_all(locks, "$1").into()
+    static BUILDS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?m)^(# Added .*\n)((?:[^#\n].*\n)+)").expect("the pattern is valid"));
+    let sorted = |lock: &regex::Captures| format!("{}{}", &lock[1], lock[2].split_inclusive('\n').sorted().join(""));
+    BUILDS.replace_all(&NOTE.replace_all(locks, "$1"), sorted).into()
 }
 
 #[cfg(test)]
@@ -211,6 +216,12 @@ mod tests {
     use rstest::rstest;
 
     use super::*;
+
+    #[test]
+    fn a_lock_has_neither_a_date_nor_an_order() {
+        let locks = "z-0:1-1.*\n\n# Added lock on Mon Jan  4\nb-0:2-1.*\nb-0:1-1.*\n";
+        assert_eq!(undated(locks), "z-0:1-1.*\n\n# Added lock\nb-0:1-1.*\nb-0:2-1.*\n");
+    }
 
     fn package(nevra: &str) -> Arc<Package> {
         Arc::new(Package {

@@ -111,7 +111,7 @@ impl Dnf<'_, '_> {
             };
             let entries = match self.arguments.has("--raw") {
                 true => vec![spec.clone()],
-                false => installed.unwrap_or(found).into_iter().map(entry).unique().collect(),
+                false => installed.unwrap_or(found).into_iter().map(entry).sorted().dedup().collect(),
             };
             if entries.is_empty() {
                 self.call.print(format_args!("No package found for: {spec}"));

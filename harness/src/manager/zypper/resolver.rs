@@ -119,7 +119,7 @@ impl Zypper<'_, '_> {
         let flags = [
             (Flag::FocusInstalled, focuses_on("installed")),
             (Flag::FocusBest, focuses_on("update")),
-            (Flag::AddAlreadyRecommended, self.verb == Verb::NewRecommends || dup),
+            (Flag::AddAlreadyRecommended, self.verb == Verb::NewRecommends || (dup && recommends == Some(true))),
             (Flag::AllowDowngrade, plain("downgrade", false)),
             (Flag::AllowNameChange, plain("name-change", true)),
             (Flag::AllowArchChange, plain("arch-change", false)),
