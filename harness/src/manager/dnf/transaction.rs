@@ -6,6 +6,8 @@ use super::Dnf;
 use super::grammar::{GRAMMAR, Verb};
 use crate::manager::call::{Flow, Stop};
 use crate::manager::libdnf::{Goal, Plan, Sack, Unsolved, describe};
+use crate::rpm::Nevra;
+use crate::solver::StepKind;
 
 impl Dnf<'_, '_> {
     pub fn transact(&mut self, verb: Verb, specs: &[String]) -> Flow {
@@ -142,7 +144,21 @@ impl Dnf<'_, '_> {
         }
         let done = |id| !commit.failed.contains(sack.pool.nevra(id));
         plan.record(sack, self.call.system.memory(), done);
+        if let Some(build) = booked_twice(plan, sack) {
+            self.call.print_error(format_args!("RuntimeError: TransactionItem state is not set: {build}"));
+            return Err(Stop::Exit(1));
+        }
         self.show_outcome(plan, sack, &commit.failed);
         if commit.failed.is_empty() { Ok(()) } else { self.error("Transaction failed") }
     }
+}
+
+/// A build that a downgrade obsoletes while another of its own name replaces it. dnf books it twice in its history, and
+/// crashes on that once rpm is done.
+fn booked_twice<'s>(plan: &Plan, sack: &'s Sack) -> Option<&'s Nevra> {
+    let is_namesake = |one, other| sack.pool.nevra(one).name == sack.pool.nevra(other).name;
+    let has_successor = |old| plan.steps.iter().any(|step| step.replaces.contains(&old) && is_namesake(step.id, old));
+    let downgrades = plan.steps.iter().filter(|step| step.kind == StepKind::Downgrade);
+    let mut obsoleted = downgrades.flat_map(|step| step.replaces.iter().filter(|&&old| !is_namesake(step.id, old)));
+    obsoleted.find(|&&old| has_successor(old)).map(|&old| sack.pool.nevra(old))
 }
