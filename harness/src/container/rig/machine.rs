@@ -219,11 +219,14 @@ impl<'a> Machine<'a> {
         self.journal.changed(changes, silently);
     }
 
-    /// The services that have a unit file.
+    /// The services that have a unit file, or had one at the start.
     pub fn known_units(&self) -> BTreeSet<String> {
-        self.units_among(self.journal.installed.values(), &self.journal.files)
+        let mut names = self.units_among(self.journal.installed.values(), &self.journal.files);
+        names.extend(self.scenario.host.services.keys().cloned());
+        names
     }
 
+    /// Those that exist. One of `host.services` goes with the package that shipped it at the start.
     pub fn units_among<'p>(
         &self,
         packages: impl Iterator<Item = &'p Arc<Package>>,
@@ -235,13 +238,15 @@ impl<'a> Machine<'a> {
             path.strip_suffix(".service")?.rsplit_once('/').filter(|(folder, _)| in_unit_folder(folder))
         });
         let mut names: BTreeSet<String> = written.map(|(_, name)| name.to_owned()).collect();
-        names.extend(shipped.cloned().chain(self.scenario.host.services.keys().cloned()));
+        let host = &self.scenario.host;
+        let packaged: BTreeSet<_> = host.installed.iter().flat_map(|package| &package.services).collect();
+        names.extend(shipped.cloned().chain(host.services.keys().filter(|name| !packaged.contains(name)).cloned()));
         names.retain(|name| !name.ends_with('@'));
         names
     }
 
     fn unit_states(&mut self) -> HostResult<BTreeMap<String, UnitState>> {
-        let names = &self.known_units() | &self.journal.running;
+        let names = &self.units_among(self.journal.installed.values(), &self.journal.files) | &self.journal.running;
         let shown = self.systemctl(&["show", "--property=ActiveState,UnitFileState"], &names)?;
         let states = shown.split_terminator("\n\n").map(|block| {
             let has = |line| block.lines().any(|shown| shown == line);
@@ -256,11 +261,13 @@ impl<'a> Machine<'a> {
 
     pub fn observe(&mut self) -> HostResult<Observation> {
         self.read_database()?;
-        let units = self.unit_states()?;
+        let mut units = self.unit_states()?;
         // systemd has the last word: an old one ignores the drop-in that makes units call.
         for (name, unit) in &units {
             if unit.running { self.journal.started(name) } else { self.journal.stopped(name, false) }
         }
+        let present = self.units_among(self.journal.installed.values(), &self.journal.files);
+        units.retain(|name, unit| unit.running || present.contains(name));
         let state = HostState {
             packages: self.journal.installed.keys().cloned().collect(),
             files: self.journal.files.clone(),

@@ -58,13 +58,13 @@ impl Machine<'_> {
         }
         let live = self.read_disk()?;
         let Disk { packages, files, settings } = self.volumes().next_boot(&live);
-        let unit = |name: String| {
-            let state =
-                UnitState { running: self.journal.running.contains(&name), enabled: settings.contains_key(&name) };
-            (name, state)
+        let present = self.units_among(packages.iter(), &files);
+        let unit = |name: &String| {
+            let enabled = settings.contains_key(name) && present.contains(name);
+            (name.clone(), UnitState { running: self.journal.running.contains(name), enabled })
         };
         Ok(Some(HostState {
-            units: (&self.units_among(packages.iter(), &files) | &self.journal.running).into_iter().map(unit).collect(),
+            units: present.union(&self.journal.running).map(unit).collect(),
             packages: packages.iter().map(|package| package.nevra.clone()).collect(),
             files,
             command_places: self.command_places.clone(),
