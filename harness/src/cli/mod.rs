@@ -41,7 +41,7 @@ Exit codes:
   2  bad usage, bad input, or no scenario found
   3  the environment failed: no engine, an image that can't be built, missing observations";
 
-/// Tests package upgrades under Puppet on RPM hosts, in a simulator or with the real tools in containers
+/// Tests package upgrades under Puppet or Salt on RPM hosts, in a simulator or with the real tools in containers
 #[derive(Parser)]
 #[command(name = "pkgdrill", version, max_term_width = 110, after_help = AFTER_HELP)]
 struct Arguments {
