@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use itertools::Itertools;
+
 use crate::rpm::{Evr, Nevra};
 use crate::scenario::{HostSpec, Manager, Scenario};
 
@@ -62,7 +64,7 @@ pub fn lock_file(host: &HostSpec) -> (String, String) {
         Manager::Dnf5 => {
             ("/etc/dnf/versionlock.toml", format!("version = \"1.0\"\n{}", locks.map(dnf5_lock).collect::<String>()))
         }
-        Manager::Zypper => ("/etc/zypp/locks", locks.map(zypper_lock).collect()),
+        Manager::Zypper => ("/etc/zypp/locks", locks.sorted_by(|a, b| a.name.cmp(&b.name)).map(zypper_lock).collect()),
     };
     (path.to_owned(), text)
 }

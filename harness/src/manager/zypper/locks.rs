@@ -108,6 +108,7 @@ impl Zypper<'_, '_> {
         if locks == before {
             return Ok(());
         }
+        locks.sort_by(|left, right| left.subject().cmp(&right.subject()));
         self.call.write(&self.lock_file(), &locks.iter().map(Lock::to_string).collect::<String>())
     }
 
