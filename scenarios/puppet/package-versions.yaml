@@ -19,5 +19,11 @@ catalog:
 expect:
   installed: [ranged-1.5-1, short-2.0-1, postfix-3.0-1]
 variants:
+  range-before-any-cache:
+    catalog:
+      puppet: |
+        package { 'ranged': ensure => '>=1.0 <2.0' }
+    steps: [apply]
+    expect: { installed: [ranged-1.5-1] }
   zypper:
     host: { manager: zypper }

@@ -31,6 +31,10 @@ impl Dnf<'_, '_> {
         for repo in self.config.enabled_repos().cloned().collect::<Vec<_>>() {
             let message = match self.config.load_repo(self.call, &repo, self.arguments.has("--refresh")) {
                 Ok(source) => {
+                    // Puppet's version ranges work only if some line comes before a listing.
+                    if self.call.system.memory().cache.get(&repo.id) != before.get(&repo.id) {
+                        self.say(format_args!("{:47} 1.0 MB/s | 1.0 kB     00:00", repo.name()));
+                    }
                     sources.push(source);
                     continue;
                 }
