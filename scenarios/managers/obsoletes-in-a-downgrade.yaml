@@ -18,3 +18,14 @@ variants:
     steps:
       - run: dnf -y upgrade app
     expect: { findings: [], installed: [app-3.0-1, lib-2.0-1] }
+  obsoleted-twice:
+    about: It also crashes if an install obsoletes the same build, whose name comes first.
+    repos:
+      base:
+        web-1.0-1: { obsoletes: [lib] }
+        web-2.0-1:
+        tool-1.0-1: { obsoletes: [lib] }
+    host: { installed: [web-2.0-1, lib-1.0-1] }
+    steps:
+      - run: dnf -y install tool web-1.0-1
+    expect: { findings: [failure], installed: [web-1.0-1, tool-1.0-1], absent: [lib] }

@@ -1,5 +1,7 @@
 //! The verbs that change packages: resolve the goal, ask, and have rpm carry it out.
 
+use std::collections::{HashMap, HashSet};
+
 use itertools::Itertools;
 
 use super::Dnf;
@@ -153,12 +155,28 @@ impl Dnf<'_, '_> {
     }
 }
 
-/// A build that a downgrade obsoletes while another of its own name replaces it. dnf books it twice in its history, and
-/// crashes on that once rpm is done.
+/// A build that dnf books in its history as having left in two ways, on which it crashes once rpm is done.
+///
+/// Only a downgrade that obsoletes something brings that about: it books the first by name of all that it replaces as
+/// downgraded, and the rest as obsoleted, whatever else takes their place.
 fn booked_twice<'s>(plan: &Plan, sack: &'s Sack) -> Option<&'s Nevra> {
-    let is_namesake = |one, other| sack.pool.nevra(one).name == sack.pool.nevra(other).name;
-    let has_successor = |old| plan.steps.iter().any(|step| step.replaces.contains(&old) && is_namesake(step.id, old));
-    let downgrades = plan.steps.iter().filter(|step| step.kind == StepKind::Downgrade);
-    let mut obsoleted = downgrades.flat_map(|step| step.replaces.iter().filter(|&&old| !is_namesake(step.id, old)));
-    obsoleted.find(|&&old| has_successor(old)).map(|&old| sack.pool.nevra(old))
+    let name = |id| &sack.pool.nevra(id).name;
+    let successors = plan.steps.iter().flat_map(|step| step.replaces.iter().filter(|&&old| name(old) == name(step.id)));
+    let succeeded: HashSet<_> = successors.collect();
+    let mut booked = HashMap::new();
+    for step in &plan.steps {
+        for (place, old) in step.replaces.iter().sorted_by_key(|&&old| name(old)).enumerate() {
+            // `None` stands for obsoleted.
+            let way = match step.kind {
+                StepKind::Downgrade => (place == 0).then_some(step.kind),
+                _ if name(*old) == name(step.id) => Some(step.kind),
+                _ if succeeded.contains(old) => continue,
+                _ => None,
+            };
+            if *booked.entry(old).or_insert(way) != way {
+                return Some(sack.pool.nevra(*old));
+            }
+        }
+    }
+    None
 }
