@@ -62,7 +62,8 @@ fn catalog(bench: &Bench) {
 fn repo(bench: &Bench) {
     inputs::repo(&bench.path("big"), 70_000, 3000);
     bench.file("install.yaml", "repos: { big: big }\nsteps: [run: dnf -y install p0]\n");
-    let install = "dnf --repofrompath big,/tmp/big --assumeno install p0 2>&1 | grep -q 'Install  *3000' || exit 2";
+    let install =
+        "dnf --repofrompath big,/tmp/big --nogpgcheck --assumeno install p0 2>&1 | grep -q 'Install  *3000' || exit 2";
     let [first, again] = bench.plain("big", [install, install]);
     let ours = bench.simulated("run install.yaml", 3);
     row("installing 3000 of 70,000 packages", ours, "`dnf --assumeno install`", first);
